@@ -1,0 +1,77 @@
+import { type Block, paragraph, toned } from "../../core/document/blocks.ts";
+import { ProjectFiles } from "../../core/platform/project_files.ts";
+import { ProblemError } from "../../core/problems/problem.ts";
+import { finishedResults } from "../../core/run/state.ts";
+import type { RunRequest } from "../../core/suite/selection.ts";
+import { DEMO_FILES, DEMO_PORT } from "../../fixtures/demo/files.ts";
+import type { Fault } from "../../fixtures/shop/faults.ts";
+import { type Shop, startShop } from "../../fixtures/shop/server.ts";
+import type { Host } from "../../workers/host.ts";
+import { Output } from "../output.ts";
+import { runAndReport } from "./run.ts";
+
+interface DemoOptions {
+  keep?: string;
+  serve?: boolean;
+  port?: number;
+  fault?: Fault[];
+}
+
+export async function demo(options: DemoOptions, host: Host): Promise<number> {
+  const output = new Output(Deno.stdout, host.shell);
+  await using shop = open(options.port ?? (options.serve ? DEMO_PORT : 0), options.fault);
+  if (!options.serve) return await tour(shop, options.keep, host, output);
+  const faults = shop.faults.size > 0 ? `, with ${[...shop.faults].join(" and ")}` : "";
+  output.print(paragraph("The demo shop is at ", toned("accent", shop.url), `${faults}. Ctrl-C stops it.`));
+  if (!host.signal.aborted) await new Promise((stop) => host.signal.addEventListener("abort", stop));
+  return 0;
+}
+
+function open(port: number, faults?: Fault[]): Shop {
+  try {
+    return startShop(port, faults);
+  } catch (error) {
+    const cause = error instanceof Deno.errors.AddrInUse ? "it is in use" : error;
+    throw new ProblemError({ message: `cannot listen on port ${port}: ${cause}`, hint: "Choose another with --port." });
+  }
+}
+
+async function tour(shop: Shop, kept: string | undefined, host: Host, output: Output): Promise<number> {
+  const files = new ProjectFiles(host.root);
+  if (files.list("").length > 0) {
+    throw new ProblemError({ message: `${kept} is not empty`, hint: "Give --keep a new or empty folder." });
+  }
+  files.write(DEMO_FILES);
+  const step = (text: string): Block[] => [paragraph({ text, tone: "accent", strong: true }), paragraph()];
+  const request: RunRequest = { variables: [["base_url", shop.url]], reports: kept ? ["html"] : [] };
+
+  output.print(...step(`1. A small shop is running at ${shop.url}. Its tests pass, and so do the policy's gates.`));
+  const healthy = await runAndReport(request, host);
+  if (healthy.completed?.status !== "passed") return 1;
+
+  shop.faults.add("leak-password-hash");
+  output.print(
+    paragraph(),
+    ...step("2. Now the shop starts leaking a password hash from GET /me. No test looks for that."),
+  );
+  const faulty = await runAndReport(request, host);
+  const causes = finishedResults(faulty).flatMap(({ failures }) => failures.filter(({ level }) => level === "block"));
+  if (causes.length === 0 || causes.some(({ kind }) => kind !== "gate")) return 1;
+
+  output.print(
+    paragraph(),
+    ...step("Every assert in the tests still passed. One gate, written once, caught the leak."),
+  );
+  const commands = kept
+    ? [["entroping demo --serve", "starts the shop again; try --fault slow-catalog"], [
+      "entroping run",
+      `in ${kept}, from another terminal`,
+    ]]
+    : [["entroping demo --keep shop", "leaves this project to play with"], [
+      "entroping init",
+      "starts one for your own API",
+    ]];
+  const rows = commands.map(([command = "", does = ""]) => ({ cells: [`  ${command}`, toned("muted", does)] }));
+  output.print({ kind: "table", columns: ["", ""], rows });
+  return 0;
+}

@@ -1,0 +1,4 @@
+import { runAsCommand } from "../workers/host.ts";
+import { runProgram } from "./program.ts";
+
+runAsCommand(runProgram);

@@ -1,0 +1,162 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { visible } from "../core/document/visible.ts";
+import { ProblemError } from "../core/problems/problem.ts";
+import { REPORT_FORMATS } from "../core/project/layout.ts";
+import { parseTagExpression } from "../core/suite/tag_expression.ts";
+import manifest from "../deno.json" with { type: "json" };
+import { FAULT_NAMES } from "../fixtures/shop/faults.ts";
+import type { Host } from "../workers/host.ts";
+import { Output } from "./output.ts";
+
+const USAGE_EXIT_CODE = 2;
+const SELECTORS = ["tag", "tagExpression", "operationId", "changedFrom", "rerunFailures"];
+
+/** Runs a command's module, which is loaded only now, and records its exit code. */
+type Act = (perform: (host: Host) => Promise<number>) => Promise<void>;
+
+export async function runProgram(host: Host): Promise<number> {
+  let exitCode = 0;
+  const stderr = new Output(Deno.stderr, host.shell);
+  const program = defineProgram(async (perform) => void (exitCode = await perform(host)), stderr);
+  try {
+    await program.parseAsync(host.args.length > 0 ? host.args : ["--help"], { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
+    (await import("./print_error.ts")).printError(error, host.shell, host.args.includes("--debug"));
+    return 1;
+  }
+}
+
+/** The whole command set. docs/cli.md and the shell completions are made from it. */
+export function defineProgram(act: Act, stderr?: Output): Command {
+  const stdout = new Output(Deno.stdout, {});
+  const program = new Command("entroping")
+    .description("Enforce one policy on every request of every Hurl test.")
+    .version(manifest.version, "-V, --version", "print the version")
+    .option("--debug", "show a stack trace with an error")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr?.write(visible(text)) })
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+
+  program.command("run")
+    .description("run the Hurl tests under the policy")
+    .argument("[paths...]", "test files or folders (default: tests)")
+    .option("--env <name>", "load variables from envs/NAME.env")
+    .option("--variable <name=value>", "set a variable; repeatable", repeatable(parseVariable))
+    .addOption(
+      new Option("--suite <name>", "run as suites/NAME.yaml says")
+        .conflicts([...SELECTORS, "env", "report", "parallel", "failFast"]),
+    )
+    .option("--tag <tag>", "only tests with this tag; repeat for any of several", repeatable(String))
+    .addOption(
+      new Option("--tag-expression <expression>", 'only tests whose tags satisfy, say, "smoke and not slow"')
+        .argParser(checkTagExpression).conflicts("tag"),
+    )
+    .addOption(
+      new Option("--operation-id <id>", "only tests of this operation; repeatable")
+        .argParser(repeatable(String)).conflicts(SELECTORS.filter((name) => name !== "operationId")),
+    )
+    .option("--changed-from <ref>", "only tests affected by changes since a git ref")
+    .addOption(
+      new Option("--rerun-failures", "only the tests that did not pass in the latest run")
+        .conflicts(SELECTORS.filter((name) => name !== "rerunFailures")),
+    )
+    .option("--parallel", "run settings.parallel_workers files at once")
+    .option("--fail-fast", "start no further test after a failure")
+    .addOption(
+      repeatableChoice(new Option("--report <format>", "write a report to reports/; repeatable"), REPORT_FORMATS),
+    )
+    .option("--dry-run", "show the plan and send nothing")
+    .option("--ci", "print plain lines, even on a terminal")
+    .option("--verbose", "show every request, every failure and failing responses")
+    .action((paths: string[], options, command: Command) => {
+      if (paths.length > 0 && (options.suite !== undefined || options.rerunFailures)) {
+        command.error("error: paths cannot be used with '--suite' or '--rerun-failures', which choose their own");
+      }
+      return act(async (host) => {
+        // Asking first lets the worker start, and Hurl answer, while the rest of this command loads.
+        if (!options.dryRun) host.hurl().version("hurl").catch(() => {});
+        return (await import("./commands/run.ts")).run(paths, options, host);
+      });
+    });
+
+  program.command("init")
+    .description("start a project in this folder; never overwrites")
+    .option("--minimal", "leave out the sample test, environment example and .gitignore, and ask nothing")
+    .option("--github-actions", "add a GitHub Actions workflow")
+    .action((options) => act(async (host) => (await import("./commands/init.ts")).init(options, host)));
+
+  program.command("demo")
+    .description("watch a gate catch a fault that passing tests miss")
+    .option("--keep <dir>", "leave the demo project in this new or empty folder")
+    .addOption(new Option("--serve", "only run the demo API, until Ctrl-C").conflicts("keep"))
+    .option("--port <port>", "the demo API's port (default: 4580 with --serve, else a free one)", parsePort)
+    .addOption(
+      repeatableChoice(new Option("--fault <name>", "serve with this fault switched on; repeatable"), FAULT_NAMES)
+        .implies({ serve: true }),
+    )
+    .action((options) => act(async (host) => (await import("./commands/demo.ts")).demo(options, host)));
+
+  program.command("doctor")
+    .description("check the tools, the policy and the tests")
+    .option("--ci", "also check that a CI run has what it needs")
+    .addOption(new Option("--output <format>", "how to print the result").choices(["text", "json"]).default("text"))
+    .addOption(new Option("--permissions", "print what each command may read, write, reach and run").conflicts("ci"))
+    .action((options) => act(async (host) => (await import("./commands/doctor.ts")).doctor(options, host)));
+
+  const config = program.command("config").description("inspect and maintain the policy");
+  const configCommands = () => import("./commands/config.ts");
+  config.command("list")
+    .description("show the effective policy, and where each gate comes from")
+    .action(() => act(async (host) => (await configCommands()).list(host)));
+  config.command("update-imports")
+    .description("fetch remote imports again and pin what they now hold")
+    .action(() => act(async (host) => (await configCommands()).updateImports(host)));
+  config.command("schema")
+    .description("print the JSON Schema of qanstitution.yaml")
+    .action(() => act(async (host) => (await configCommands()).schema(host)));
+
+  const completions = () => import("./commands/completions.ts");
+  program.command("completions")
+    .description("print a shell's completion script")
+    .addArgument(program.createArgument("<shell>", "the shell").choices(["bash", "zsh", "fish", "powershell"]))
+    .action((shell: string) => act(async () => (await completions()).printScript(shell)));
+  program.command("complete", { hidden: true })
+    .argument("[words...]")
+    .action((words: string[]) => act(async (host) => (await completions()).complete(words, defineProgram(act), host)));
+
+  return program;
+}
+
+function repeatable<T>(parse: (text: string) => T): (text: string, earlier?: T[]) => T[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+function repeatableChoice(option: Option, choices: readonly string[]): Option {
+  const check = option.choices(choices).parseArg;
+  return option.argParser(repeatable((text) => check?.(text, undefined)));
+}
+
+function parseVariable(text: string): [string, string] {
+  const equals = text.indexOf("=");
+  if (equals > 0) return [text.slice(0, equals), text.slice(equals + 1)];
+  throw new InvalidArgumentError("Write it as NAME=VALUE.");
+}
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+}
+
+function checkTagExpression(text: string): string {
+  try {
+    parseTagExpression(text);
+    return text;
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+    throw new InvalidArgumentError(`At character ${error.problems[0]?.column}: ${error.message}.`);
+  }
+}

@@ -1,0 +1,111 @@
+import { counted } from "../document/wording.ts";
+import { hurlSupport, MINIMUM_HURL } from "../hurl/version.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { countExchanges } from "../platform/traffic_store.ts";
+import { loadPolicy, type Policy } from "../policy/load.ts";
+import { RemoteImports } from "../policy/remote_imports.ts";
+import { reviewWaivers } from "../policy/waivers.ts";
+import { POLICY_FILE, TESTS_FOLDER, TRAFFIC_STORE } from "../project/layout.ts";
+import { verifyGates } from "../replay/verify_gates.ts";
+import type { RunPorts } from "../run/run.ts";
+import { discoverTests } from "../suite/discover.ts";
+import { loadTest } from "../suite/test_file.ts";
+import { checkAgents } from "./agents.ts";
+import { type Check, checked, ok, unwell, worstOf } from "./check.ts";
+import { checkCiReadiness } from "./ci_readiness.ts";
+
+export type DoctorReport = Awaited<ReturnType<typeof diagnose>>;
+
+/** Examines the tools and the project without sending a request. What is merely missing is a warning. */
+export async function diagnose(ports: RunPorts, forCi: boolean) {
+  const { files, hurl, shell } = ports;
+  const [hurlLine, parserLine] = await Promise.all([hurl.version("hurl"), hurl.version("hurlfmt")]);
+  const { compatibility, version = null, problem } = hurlSupport(hurlLine);
+  const hurlCheck = problem ? unwell("warn", [problem]) : ok(`version ${version}`);
+  const parserCheck = parserLine === undefined
+    ? unwell("warn", [{
+      message: "hurlfmt was not found on PATH",
+      hint: "It comes with Hurl; a run does not need it.",
+    }])
+    : ok(parserLine.replace(/^hurlfmt/, "version"));
+
+  let policy: Policy | undefined;
+  const policyCheck = await checked(async () => {
+    policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+    if (!problem) await verifyGates(hurl, policy.gates);
+    return ok(
+      `${policy.document.project}: ${counted(policy.gates.length, "gate")}, ${
+        counted(policy.imports.length, "import")
+      }`,
+    );
+  });
+  if (!files.list("").some(({ name }) => name === POLICY_FILE)) policyCheck.status = "warn";
+  const waiverNotices = policy ? reviewWaivers(policy, files, new Date()).notices : [];
+  let exchanges: number | undefined;
+  const trafficCheck = await checked(() => {
+    exchanges = countExchanges(files);
+    return ok(exchanges === undefined ? "none recorded" : counted(exchanges, "exchange"));
+  });
+  const tests = await checked(() => checkTests(files));
+  const waivers = waiverNotices.length > 0
+    ? unwell("warn", waiverNotices)
+    : ok(`${policy?.waivers.length ?? 0} in force`);
+  const agents = policy ? await checkAgents(files, policy, shell) : [];
+  const earlier = { qanstitution_loaded: policyCheck, hurl_available: hurlCheck, tests_runnable: tests };
+  const ci_readiness = forCi ? await checkCiReadiness(ports, policy, earlier) : null;
+
+  const all = [
+    hurlCheck,
+    parserCheck,
+    policyCheck,
+    trafficCheck,
+    tests,
+    waivers,
+    ...agents,
+    ...ci_readiness?.checks ?? [],
+  ];
+  return {
+    schema_version: "entroping.doctor.v1",
+    status: worstOf(all),
+    python_version: null,
+    tools: {
+      hurl: { ...hurlCheck, available: hurlLine !== undefined, path: hurlLine === undefined ? null : "hurl" },
+      hurl_parser: {
+        ...parserCheck,
+        available: parserLine !== undefined,
+        path: parserLine === undefined ? null : "hurlfmt",
+      },
+    },
+    hurl_compatibility: {
+      ...hurlCheck,
+      compatibility,
+      version,
+      minimum_version: MINIMUM_HURL,
+      path: version && "hurl",
+    },
+    traffic_state: { ...trafficCheck, path: TRAFFIC_STORE, exchange_count: exchanges ?? null },
+    qanstitution: {
+      ...policyCheck,
+      path: POLICY_FILE,
+      project: policy?.document.project ?? null,
+      gate_count: policy?.gates.length ?? null,
+      import_count: policy?.imports.length ?? null,
+    },
+    waivers,
+    tests,
+    agents,
+    ci_readiness,
+  };
+}
+
+function checkTests(files: ProjectFiles): Check {
+  const paths = discoverTests(files, [TESTS_FOLDER]);
+  if (paths.length === 0) {
+    return unwell("warn", [{ message: `there is no .hurl file in ${TESTS_FOLDER}/`, hint: "Add one." }]);
+  }
+  const problems = paths.flatMap((path) => {
+    const { problem } = loadTest(files, path);
+    return problem ? { ...problem, file: path } : [];
+  });
+  return problems.length > 0 ? unwell("warn", problems) : ok(counted(paths.length, "file"));
+}

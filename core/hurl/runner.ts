@@ -1,0 +1,64 @@
+// The boundary between core and the worker that starts Hurl processes.
+
+/** Files for one Hurl process to run in order. */
+export interface Batch {
+  /** The text of each file. */
+  files: string[];
+  cwd: string;
+  /** Where `file,…;` resolves from. */
+  fileRoot?: string;
+  /** Name and value, spelled for Hurl. They reach it in a private file, never as arguments. */
+  variables: [string, string][];
+  followRedirects: boolean;
+  /** The time allowed for one file. */
+  timeoutMs: number;
+  /** Store response bodies until `release`. */
+  keepBodies: boolean;
+}
+
+/** How one file of a batch ended; `position` is its index in the batch. */
+export type FileEnd =
+  & { position: number }
+  & (
+    | { kind: "ran"; json: string; stderr: string }
+    | { kind: "syntax"; stderr: string }
+    | { kind: "killed"; elapsedMs: number }
+    | { kind: "crashed"; exitCode: number; stderr: string }
+  );
+
+/** A response body on disk, as it was sent. Bodies with equal `digest` are equal. */
+export interface StoredBody {
+  path: string;
+  digest: string;
+}
+
+export interface BatchEnd {
+  /** To give to `release`. */
+  folder: string;
+  /** A signal from outside, such as Ctrl-C at the terminal, ended Hurl. */
+  interrupted: boolean;
+  /** By file position, then by attempt: the body of the attempt's last call. A killed process stores none. */
+  bodies: (StoredBody | undefined)[][];
+}
+
+/** A recorded response, or the part of one that an assert reads. */
+export interface Playback {
+  /** Header lines, each ending in CRLF. */
+  headers: string;
+  bodyPath?: string;
+}
+
+/** In a replayed file, `{{entroping_replay}}/3` answers with playback 3. */
+export const REPLAY_URL = "entroping_replay";
+
+export interface HurlRunner {
+  /** The first line of `hurl --version` or `hurlfmt --version`; nothing when it is not installed. */
+  version(program: "hurl" | "hurlfmt"): Promise<string | undefined>;
+  /** Every file is reported once, and none is started twice. After `stop`, the unfinished ones are not reported. */
+  run(batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd>;
+  /** Runs every entry of the files, failing or not, against the playbacks. */
+  replay(files: string[], playbacks: Playback[]): Promise<FileEnd[]>;
+  release(folder: string): Promise<void>;
+  /** Ends every Hurl process. */
+  stop(): Promise<void>;
+}

@@ -1,0 +1,98 @@
+import { locate, ProblemError } from "../problems/problem.ts";
+import type { Placeholder, Statement, Template } from "./syntax.ts";
+
+const LINE_END = /[ \t]*(?:#[^\n]*)?(?:\r?\n|$)/y;
+const SPACES = /[ \t]*/y;
+
+/** A cursor over Hurl source. Every pattern given to it must be sticky. */
+export class Scanner {
+  offset = 0;
+  /** What the statement being read refers to; the value readers add to these. */
+  placeholders: Placeholder[] = [];
+  files: Template[] = [];
+  #statementEnd = 0;
+  #textStart = 0;
+  #line = 1;
+  #countedTo = 0;
+
+  constructor(readonly source: string) {
+    if (source.startsWith("\uFEFF")) this.offset = 1;
+    this.#skipToStatement();
+  }
+
+  get atEnd(): boolean {
+    return this.offset >= this.source.length;
+  }
+
+  /** What follows the last statement. */
+  get rest(): string {
+    return this.source.slice(this.#statementEnd);
+  }
+
+  sees(pattern: RegExp): boolean {
+    pattern.lastIndex = this.offset;
+    return pattern.test(this.source);
+  }
+
+  skip(pattern: RegExp): boolean {
+    if (!this.sees(pattern)) return false;
+    this.offset = pattern.lastIndex;
+    return true;
+  }
+
+  take(pattern: RegExp): string | undefined {
+    const start = this.offset;
+    return this.skip(pattern) ? this.source.slice(start, this.offset) : undefined;
+  }
+
+  expect(pattern: RegExp, what: string): string {
+    return this.take(pattern) ?? this.fail(`expected ${what}`);
+  }
+
+  skipSpaces(): void {
+    this.skip(SPACES);
+  }
+
+  atLineEnd(): boolean {
+    return this.sees(LINE_END);
+  }
+
+  fail(message: string, offset = this.offset, hint?: string): never {
+    throw new ProblemError({ message, hint, ...locate(this.source, offset) });
+  }
+
+  /** Ends the statement being read, and moves to the first character of the next. */
+  endStatement(): Statement {
+    if (!this.skip(LINE_END)) {
+      this.skipSpaces();
+      this.fail("expected the end of the line");
+    }
+    this.#line += countLines(this.source, this.#countedTo, this.#textStart);
+    this.#countedTo = this.#textStart;
+    const statement = {
+      leading: this.source.slice(this.#statementEnd, this.#textStart),
+      text: this.source.slice(this.#textStart, this.offset),
+      line: this.#line,
+      placeholders: this.placeholders,
+      files: this.files,
+    };
+    this.placeholders = [];
+    this.files = [];
+    this.#statementEnd = this.offset;
+    this.#skipToStatement();
+    return statement;
+  }
+
+  #skipToStatement(): void {
+    while (!this.atEnd && this.skip(LINE_END));
+    this.#textStart = this.offset;
+    this.skipSpaces();
+  }
+}
+
+/** The line breaks in `text` from `start` up to `end`. */
+export function countLines(text: string, start = 0, end = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf("\n", start); at !== -1 && at < end; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

@@ -1,0 +1,62 @@
+import { capturesOf, type Entry, fieldsOf, literalOf, optionOf, type Placeholder, statementsOf } from "./syntax.ts";
+import { FUNCTIONS } from "./template.ts";
+
+/** A variable's characters, and whether Hurl should see them as a number, boolean or null instead of text. */
+export interface Value {
+  text: string;
+  typed: boolean;
+}
+
+/** Types only what Hurl prints back unchanged: `00501`, `2.10` and `1e3` stay text. Double quotes force text. */
+export function valueOf(written: string): Value {
+  if (/^"[^]*"$/.test(written)) return { text: written.slice(1, -1), typed: false };
+  const isDecimal = /^\d+\.\d+$/.test(written) && String(Number(written)) === written.replace(/\.0$/, "");
+  return { text: written, typed: isDecimal || /^(?:true|false|null|0|[1-9]\d*|-[1-9]\d{0,17})$/.test(written) };
+}
+
+/** The value as Hurl's variables file and `HURL_VARIABLE_*` spell it. */
+export function spell({ text, typed }: Value): string {
+  return typed ? text : `"${text}"`;
+}
+
+/** Follows which variables a file has set for itself, entry by entry. */
+export class FileScope {
+  readonly #set = new Set<string>();
+  /** A capture with a templated name may have set anything. */
+  #anything = false;
+  /** The uses that no capture or option before them provides. */
+  readonly needs: Placeholder[] = [];
+
+  sets(name: string): boolean {
+    return this.#anything || this.#set.has(name) || FUNCTIONS.has(name);
+  }
+
+  /** Takes in what precedes the sending of the request. False when the entry is certainly skipped. */
+  enterRequest(entry: Entry): boolean {
+    for (const option of fieldsOf(entry, "Options")) {
+      this.use(option.placeholders);
+      if (option.name[0] === "variable") this.#set.add(String(option.value[0]));
+    }
+    if (literalOf(optionOf(entry, "skip")?.value) === "true") return false;
+    const sections = entry.request.sections.filter(({ name }) => name !== "Options");
+    for (const statement of statementsOf({ ...entry.request, sections })) this.use(statement.placeholders);
+    return true;
+  }
+
+  /** Hurl evaluates a response's captures before its asserts, whatever order they are written in. */
+  enterResponse(entry: Entry): void {
+    if (!entry.response) return;
+    for (const capture of capturesOf(entry)) {
+      this.use(capture.placeholders);
+      const name = literalOf(capture.name);
+      if (name === undefined) this.#anything = true;
+      else this.#set.add(name);
+    }
+    const sections = entry.response.sections.filter(({ name }) => name !== "Captures");
+    for (const statement of statementsOf({ ...entry.response, sections })) this.use(statement.placeholders);
+  }
+
+  private use(placeholders: Placeholder[]): void {
+    for (const placeholder of placeholders) if (!this.sets(placeholder.name)) this.needs.push(placeholder);
+  }
+}

@@ -1,0 +1,175 @@
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { ProblemError } from "../problems/problem.ts";
+import { PRIVATE_FOLDERS, stagingPath } from "../project/layout.ts";
+import { attempt } from "./os_error.ts";
+
+export const MEGABYTE = 1024 * 1024;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { fatal: true });
+
+export interface FolderEntry {
+  name: string;
+  isDirectory: boolean;
+  isSymlink: boolean;
+}
+
+export interface GrowingFile {
+  append(text: string): void;
+  close(): void;
+}
+
+/** The files under one root. Paths are relative to it, with forward slashes; none may leave it, even through a link. */
+export class ProjectFiles {
+  /** Paths already known to be inside, with where they really are. */
+  readonly #real = new Map<string, string>();
+
+  /** `root` is absolute and free of links. */
+  constructor(readonly root: string) {}
+
+  /** The project path for `path` as typed in the folder `from`. */
+  relativize(path: string, from = this.root): string {
+    const inside = this.#inside(resolve(from, path));
+    if (inside !== undefined) return inside;
+    throw new ProblemError({ message: `${path} is outside the project`, hint: `Move it under ${this.root}.` });
+  }
+
+  /** Where `path` leads once links are followed. It need not exist. */
+  realPath(path: string): string {
+    const known = this.#real.get(path);
+    if (known !== undefined) return known;
+    const normal = this.relativize(path);
+    if (normal === "") return "";
+    const parent = this.realPath(dirname(normal));
+    const name = normal.slice(normal.lastIndexOf("/") + 1);
+    const candidate = parent ? `${parent}/${name}` : name;
+    if (!this.#stat(candidate, Deno.lstatSync)?.isSymlink) return candidate;
+    const target = attempt("follow the link", normal, () => Deno.realPathSync(this.absolute(candidate)));
+    const inside = this.#inside(target);
+    if (inside !== undefined) return inside;
+    throw new ProblemError({
+      message: `${normal} is a link to ${target}, outside the project`,
+      hint: "Replace the link with a real file or folder.",
+    });
+  }
+
+  absolute(path: string): string {
+    return `${this.root}/${path}`;
+  }
+
+  kindOf(path: string): "file" | "folder" | undefined {
+    const info = this.#stat(this.realPath(path), Deno.statSync);
+    return info && (info.isDirectory ? "folder" : "file");
+  }
+
+  /** Sorted by name; empty when the folder does not exist. */
+  list(folder: string): FolderEntry[] {
+    if (this.kindOf(folder) !== "folder") return [];
+    const real = this.realPath(folder);
+    const entries = attempt("list", folder, () => [...Deno.readDirSync(this.absolute(real))]);
+    for (const { name, isSymlink } of entries) {
+      if (!isSymlink) this.#real.set(folder ? `${folder}/${name}` : name, real ? `${real}/${name}` : name);
+    }
+    return entries.sort((a, b) => a.name < b.name ? -1 : 1);
+  }
+
+  /** UTF-8 text without its byte-order mark. */
+  read(path: string, limitBytes: number): string {
+    const absolute = this.absolute(this.realPath(path));
+    return attempt("read", path, () => {
+      const { size, isFile, isDirectory } = Deno.statSync(absolute);
+      if (!isFile && !isDirectory) throw new Error("it is not a regular file");
+      if (size > limitBytes) throw new Error(`it is larger than the limit of ${limitBytes / MEGABYTE} MB`);
+      return decodeText(Deno.readFileSync(absolute), path);
+    });
+  }
+
+  readIfPresent(path: string, limitBytes: number): string | undefined {
+    return this.kindOf(path) ? this.read(path, limitBytes) : undefined;
+  }
+
+  /** Replaces the files only once all of them are safely on disk. */
+  write(files: [path: string, text: string][]): void {
+    const staged: string[] = [];
+    try {
+      for (const [path, text] of files) {
+        this.#prepare(path);
+        staged.push(path);
+        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), encoder.encode(text)));
+      }
+      for (const [path] of files) this.#publish(path);
+    } catch (error) {
+      for (const path of staged) this.#discard(path);
+      throw error;
+    }
+  }
+
+  /** Replaces `path` with an empty file of our own, so two writers never share one. */
+  startGrowing(path: string): GrowingFile {
+    this.#prepare(path);
+    const file = attempt("write", path, () => Deno.openSync(this.#staging(path), { createNew: true, append: true }));
+    this.#publish(path);
+    let length = 0;
+    const append = (text: string) => {
+      const bytes = encoder.encode(text);
+      try {
+        for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
+        length += bytes.length;
+      } catch (error) {
+        file.truncateSync(length);
+        throw error;
+      }
+    };
+    return { append: (text) => attempt("write", path, () => append(text)), close: () => file.close() };
+  }
+
+  #prepare(path: string): void {
+    if (this.kindOf(path) === "folder") {
+      throw new ProblemError({ message: `cannot write ${path}: it is a folder`, hint: "Move or rename the folder." });
+    }
+    const folder = dirname(path);
+    if (folder !== ".") attempt("write", path, () => Deno.mkdirSync(this.absolute(folder), { recursive: true }));
+    // A leftover here could be a link, which writing would follow.
+    this.#discard(path);
+    const top = path.slice(0, path.indexOf("/"));
+    const ignoreFile = `${top}/.gitignore`;
+    const rules = PRIVATE_FOLDERS.get(top);
+    if (rules && path !== ignoreFile && !this.kindOf(ignoreFile)) this.write([[ignoreFile, rules]]);
+  }
+
+  #publish(path: string): void {
+    attempt("write", path, () => Deno.renameSync(this.#staging(path), this.absolute(path)));
+  }
+
+  #discard(path: string): void {
+    if (this.#stat(stagingPath(path, Deno.pid), Deno.lstatSync)) Deno.removeSync(this.#staging(path));
+  }
+
+  #staging(path: string): string {
+    return this.absolute(stagingPath(path, Deno.pid));
+  }
+
+  #stat(path: string, stat: (path: string) => Deno.FileInfo): Deno.FileInfo | undefined {
+    return attempt("read", path, () => {
+      try {
+        return stat(this.absolute(path));
+      } catch (error) {
+        if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+        throw error;
+      }
+    });
+  }
+
+  #inside(absolute: string): string | undefined {
+    const path = relative(this.root, absolute).replaceAll(sep, "/");
+    return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : path;
+  }
+}
+
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    throw new ProblemError({ file, message: "the file is not UTF-8 text", hint: "Save it with the UTF-8 encoding." });
+  }
+}

@@ -1,0 +1,105 @@
+import { posix } from "node:path";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { POLICY_FILE } from "../project/layout.ts";
+import { parseYamlFile, type YamlFile } from "../project/yaml_file.ts";
+import { compileGates, type Gate } from "./gate.ts";
+import { type Pin, POLICY_SIZE_LIMIT, type RemoteImports } from "./remote_imports.ts";
+import { type ImportDocument, importSchema, type PolicyDocument, policySchema, type Waiver } from "./schema.ts";
+
+const MAX_IMPORTS = 200;
+
+/** The root document with the gates that result from all its imports. */
+export interface Policy {
+  document: PolicyDocument;
+  gates: Gate[];
+  waivers: Waiver[];
+  /** Project paths and URLs, in the order their gates were merged. */
+  imports: string[];
+  pins: Pin[];
+}
+
+export function requireProject(files: ProjectFiles): void {
+  if (files.kindOf(POLICY_FILE)) return;
+  const lookalike = files.list("").find(({ name }) => /^(?:qanstitution|entroping(?:-policy)?)\.ya?ml$/i.test(name));
+  throw new ProblemError({
+    message: `there is no ${POLICY_FILE} in ${files.root} or a folder above it`,
+    hint: lookalike ? `Rename ${lookalike.name} to ${POLICY_FILE}.` : "Create a project with: entroping init",
+  });
+}
+
+export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Promise<Policy> {
+  requireProject(files);
+  const root = parseYamlFile(files.read(POLICY_FILE, POLICY_SIZE_LIMIT), POLICY_FILE, policySchema);
+  const gates = new Map<string, Gate>();
+  const imports = new Set<string>();
+
+  const merge = async (document: YamlFile<ImportDocument>, chain: string[]) => {
+    for (const [at, written] of document.value.imports.entries()) {
+      let name, source;
+      try {
+        name = resolveImport(files, written, chain);
+        // A file that two imports share is merged once, so it neither collides with itself nor undoes an override.
+        if (imports.has(name)) continue;
+        if (imports.size + chain.length > MAX_IMPORTS) {
+          throw new ProblemError({ message: `a policy may have at most ${MAX_IMPORTS} imports` });
+        }
+        source = isUrl(name) ? await remote.read(name) : files.read(name, POLICY_SIZE_LIMIT);
+      } catch (error) {
+        if (!(error instanceof ProblemError)) throw error;
+        throw new ProblemError(document.problemAt(["imports", at], error.message, error.problems[0]?.hint));
+      }
+      await merge(parseYamlFile(source, name, importSchema), [...chain, name]);
+      imports.add(name);
+    }
+    for (const gate of compileGates(document, chain)) {
+      gates.set(gate.info.id, overriding(gates.get(gate.info.id), gate));
+    }
+  };
+  await merge(root, [POLICY_FILE]);
+
+  const waivers = root.value.ignore_failures.map((waiver, at) => ({
+    ...waiver,
+    test: posix.normalize(waiver.test.replaceAll("\\", "/")),
+    line: root.lineOf(["ignore_failures", at]),
+  }));
+  return { document: root.value, gates: [...gates.values()], waivers, imports: [...imports], pins: remote.save() };
+}
+
+function isUrl(name: string): boolean {
+  return /^[a-z][a-z0-9+.-]*:\/\//i.test(name);
+}
+
+function resolveImport(files: ProjectFiles, written: string, chain: string[]): string {
+  const importer = chain.at(-1) ?? POLICY_FILE;
+  const path = written.replaceAll("\\", "/");
+  const name = isUrl(written) || isUrl(importer)
+    ? remoteName(URL.parse(path, isUrl(importer) ? importer : undefined))
+    : files.realPath(files.relativize(path, files.absolute(posix.dirname(importer))));
+  if (!chain.includes(name)) return name;
+  const message = `imports form a cycle: ${[...chain, name].join(" → ")}`;
+  throw new ProblemError({ message, hint: "Remove one of these imports." });
+}
+
+function remoteName(url: URL | null): string {
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new ProblemError({ message: "an import must be a path or an http(s) URL" });
+  }
+  if (url.username || url.password) {
+    throw new ProblemError({
+      message: "an import URL must not hold credentials",
+      hint: "Copy the file into the project.",
+    });
+  }
+  return url.href;
+}
+
+function overriding(earlier: Gate | undefined, gate: Gate): Gate {
+  if (!earlier) return gate;
+  const { id, final, source_path, line } = earlier.info;
+  if (!final) return { ...gate, info: { ...gate.info, overrides: source_path } };
+  throw new ProblemError(gate.problem(
+    `gate "${id}" cannot be replaced: it is final in ${source_path}:${line}`,
+    "Give this gate another id, or waive the final one for a test under ignore_failures.",
+  ));
+}

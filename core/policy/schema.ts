@@ -1,0 +1,108 @@
+import * as z from "zod/mini";
+import { flag, numeric, oneOf, text } from "../project/yaml_file.ts";
+import { hasTokenPrefix } from "../secrets/shapes.ts";
+
+export const ENFORCEMENTS = ["block", "warn", "audit_only"] as const;
+export type Enforcement = typeof ENFORCEMENTS[number];
+
+function about<T extends z.ZodMiniType>(description: string, schema: T): T {
+  return schema.check(z.describe(description));
+}
+
+const list = <T extends z.ZodMiniType>(item: T) => z.prefault(z.array(item), []);
+const count = (least: number, most: number) => numeric(z.int().check(z.gte(least), z.lte(most)));
+const cost = z.optional(numeric(z.number().check(z.gte(0))));
+const oneLine = text.check(z.refine((value) => !/\p{Cc}/u.test(value), "must be one line, without control characters"));
+
+/** Year first, so that day and month cannot be confused. */
+const date = z.pipe(
+  z.transform((input) => {
+    const [, year, month, day] = /^(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)$/.exec(String(input)) ?? [];
+    const isAmbiguous = /^\d{5,7}$/.test(String(input));
+    return month && day && !isAmbiguous ? `${year}-${month.padStart(2, "0")}-${day.padStart(2, "0")}` : input;
+  }),
+  z.iso.date({ error: ({ input }) => input === undefined ? undefined : "must be a date written as YYYY-MM-DD" }),
+);
+
+const gate = z.strictObject({
+  id: about("Names the gate in reports, waivers and overrides.", oneLine),
+  description: z.optional(text),
+  condition: about(
+    "Which requests it applies to: true, or clauses such as method == 'POST' and path startswith '/api'.",
+    z.union([text, z.literal(true)]),
+  ),
+  gate: about("One Hurl assert, such as: status < 500", text),
+  enforcement: about("block fails the test, warn is shown, audit_only appears in reports alone.", oneOf(ENFORCEMENTS)),
+  final: about("Whether importing policies are forbidden to replace it.", z.prefault(flag, false)),
+});
+
+const agent = z.optional(z.strictObject({
+  source: about("The persona: a Markdown file in the project.", text),
+  model: oneLine.check(z.refine((model) => !hasTokenPrefix(model), "looks like an API key; name a model instead")),
+  temperature: z.prefault(numeric(z.number().check(z.gte(0), z.lte(2))), 0),
+  max_tokens: z.optional(count(1, 100_000_000)),
+  api_base: z.optional(
+    z.string().check(z.regex(/^https?:\/\/[^\s@?#]+$/, "must be an http(s) URL with no user, query or fragment")),
+  ),
+  api_key_env: z.optional(z.string().check(z.regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable"))),
+  input_cost_per_1m_tokens_usd: cost,
+  output_cost_per_1m_tokens_usd: cost,
+}));
+
+const waiver = z.strictObject({
+  test: about("The test's path from the project root.", text),
+  rule_id: about("The gate's id.", text),
+  issue_id: text,
+  expires: about("The last day on which the waiver applies.", date),
+  reason: text,
+});
+
+const settings = z.strictObject({
+  timeout: about("Milliseconds allowed for one attempt at one file.", z.prefault(count(1, 86_400_000), 30_000)),
+  parallel_workers: about("Files run at once under --parallel.", z.prefault(count(1, 256), 4)),
+  retry: about("Further attempts at a file that does not pass.", z.prefault(count(0, 100), 0)),
+  follow_redirects: about("A request that expects a 3xx still sees it.", z.prefault(flag, false)),
+  protected_environments: about(
+    "Where a test that writes needs a safety label.",
+    z.prefault(z.array(text), ["prod", "production", "protected"]),
+  ),
+  env_defaults: about(
+    "Variables that environment files, the shell and --variable override.",
+    z.prefault(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])), {}),
+  ),
+});
+
+export const policySchema = z.strictObject({
+  project: oneLine,
+  version: z.optional(z.union([text, z.number()])),
+  description: z.optional(text),
+  sources: z.optional(
+    z.partial(z.strictObject({ spec: text, stories: text, traffic: text, graph: text, types: text })),
+  ),
+  dependencies: list(z.strictObject({ name: text, spec: text })),
+  imports: about("Policies whose gates come before these: paths from this file, or http(s) URLs.", list(text)),
+  agents: z.prefault(z.strictObject({ builder: agent, auditor: agent, breaker: agent }), {}),
+  gate_groups: about(
+    "Named sets of gates. A group applies once gates lists it.",
+    z.prefault(
+      z.record(z.string(), z.strictObject({ description: z.optional(text), groups: list(text), gates: list(gate) })),
+      {},
+    ),
+  ),
+  gates: list(z.union([gate, z.strictObject({ group: text })])),
+  ignore_failures: about("Waivers: one gate, in one test, until a date.", list(waiver)),
+  redaction: z.prefault(
+    z.strictObject({ names: about("Further variables, headers and fields whose values are secret.", list(text)) }),
+    {},
+  ),
+  settings: z.prefault(settings, {}),
+});
+
+/** Only an import's gates are inherited, so it need not name a project. */
+export const importSchema = z.partial(policySchema, { project: true });
+
+export type PolicyDocument = z.output<typeof policySchema>;
+export type ImportDocument = z.output<typeof importSchema>;
+export type GateRule = z.output<typeof gate>;
+export type Waiver = z.output<typeof waiver> & { line: number };
+export type Settings = z.output<typeof settings>;

@@ -1,0 +1,36 @@
+// Where things live in a project, relative to its root.
+
+export const POLICY_FILE = "qanstitution.yaml";
+export const LOCK_FILE = "qanstitution.lock";
+export const TESTS_FOLDER = "tests";
+export const ENVS_FOLDER = "envs";
+export const SUITES_FOLDER = "suites";
+export const REPORTS_FOLDER = "reports";
+export const STATE_FOLDER = ".entroping";
+
+export const IMPORT_CACHE = `${STATE_FOLDER}/imports`;
+export const LATEST_RUN = `${STATE_FOLDER}/latest-run.json`;
+export const EVENT_LOG = `${STATE_FOLDER}/latest-run-events.jsonl`;
+export const TRAFFIC_STORE = `${STATE_FOLDER}/state.db`;
+export const TIMINGS = `${STATE_FOLDER}/timings.json`;
+export const POLICY_SCHEMA = `${STATE_FOLDER}/qanstitution.schema.json`;
+export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
+
+export const REPORT_FORMATS = ["json", "junit", "html"] as const;
+export type ReportFormat = typeof REPORT_FORMATS[number];
+export const REPORT_FILES: Record<ReportFormat, string> = {
+  json: `${REPORTS_FOLDER}/run-latest.json`,
+  junit: `${REPORTS_FOLDER}/junit.xml`,
+  html: `${REPORTS_FOLDER}/run-latest.html`,
+};
+
+/** These folders hold what must not be committed, so whatever writes into one first gives it this .gitignore. */
+export const PRIVATE_FOLDERS = new Map([
+  [STATE_FOLDER, "*\n!.gitignore\n!*-baseline.json\n!*.schema.json\n"],
+  [ENVS_FOLDER, "*\n!.gitignore\n!*.example\n"],
+]);
+
+/** Where a file is written before it replaces `path`. */
+export function stagingPath(path: string, processId: number): string {
+  return `${path}.${processId}.tmp`;
+}

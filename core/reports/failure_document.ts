@@ -1,0 +1,85 @@
+import { type Block, code, fields, type Inline, paragraph, toned } from "../document/blocks.ts";
+import { counted, elapsed, someOf } from "../document/wording.ts";
+import type { GateInfo } from "../policy/gate.ts";
+import { placeOf } from "../problems/problem.ts";
+import type { Failure, RequestResult, TestResult } from "../run/result.ts";
+
+export interface Occurrence {
+  test: TestResult;
+  failure: Failure;
+}
+
+/** One cause, wherever it occurred. */
+export type FailureGroup = [Occurrence, ...Occurrence[]];
+
+const LEVELS = {
+  block: { mark: "✗", tone: "bad", label: "" },
+  warn: { mark: "!", tone: "warn", label: "warn" },
+  audit_only: { mark: "·", tone: "muted", label: "audit only" },
+  waived: { mark: "~", tone: "muted", label: "waived" },
+} as const;
+
+/** Failures that fail a test come first; within a level, the order is the tests'. */
+export function groupFailures(results: TestResult[]): FailureGroup[] {
+  const occurrences = results.flatMap((test) => test.failures.map((failure) => ({ test, failure })));
+  const groups = [...Map.groupBy(occurrences, ({ failure }) => causeOf(failure)).values()] as FailureGroup[];
+  return Object.keys(LEVELS).flatMap((level) => groups.filter(([{ failure }]) => failure.level === level));
+}
+
+function causeOf({ kind, level, title, source, actual, detail }: Failure): string {
+  // The same wrong status is one cause; the same assert is one cause whatever values it saw.
+  const particulars = kind === "assert" ? [source?.trim(), title === "Assert status code" && actual] : [];
+  return JSON.stringify([level, title, kind === "gate" || kind === "assert" ? particulars : detail]);
+}
+
+export function describeRequest({ method, url, status, duration_ms, attempts }: RequestResult): string {
+  const answer = status === undefined ? "" : ` → ${status} in ${elapsed(duration_ms ?? 0)}`;
+  return `${method} ${url}${answer}${attempts ? `, on attempt ${attempts}` : ""}`;
+}
+
+export function failureTitle({ level, title }: Failure): Inline {
+  const { mark, tone, label } = LEVELS[level];
+  return [{ text: `${mark} ${title}`, tone, strong: true }, toned("muted", label && ` (${label})`)];
+}
+
+export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], withResponse: boolean): Block[] {
+  const { line, column, source, expected, actual, detail, hint } = failure;
+  const request = failure.request === undefined ? undefined : test.requests[failure.request];
+  const gate = gates.find(({ id }) => id === failure.rule_id);
+  const waiver = test.known_failures?.find(({ rule_id }) => rule_id === failure.rule_id);
+  const asCode = (text: string | undefined) => text ? code(text) : undefined;
+  const blocks = [paragraph(toned("accent", placeOf({ file: test.path, line, column })))];
+  if (line !== undefined && source) blocks.push({ kind: "excerpt", line, column, text: source });
+  blocks.push(fields([
+    ["request", asCode(request && describeRequest(request))],
+    ["gate", asCode(gate?.gate)],
+    ["policy", gate && `${gate.source_path}:${gate.line}${gate.description ? ` · ${gate.description}` : ""}`],
+    ["waiver", waiver && `${waiver.issue_id}, until ${waiver.expires}: ${waiver.reason}`],
+    ["expected", expected && { text: expected, tone: "good", code: true }],
+    ["actual", actual === undefined ? undefined : { text: actual || "(empty)", tone: "bad", code: true }],
+    ["cause", asCode(detail)],
+    ["curl", asCode(request?.curl)],
+    ["response", asCode(withResponse ? request?.response : undefined)],
+    ["next", hint],
+  ]));
+  return blocks;
+}
+
+/** The first occurrence in full, then where else it happened: everywhere, or only the first few. */
+export function groupBlock(group: FailureGroup, gates: GateInfo[], complete: boolean): Block & { kind: "section" } {
+  const [first, ...others] = group;
+  const tests = new Set(group.map(({ test }) => test)).size;
+  const extent = group.length > tests
+    ? `${counted(group.length, "time")} in ${counted(tests, "test")}`
+    : counted(tests, "test");
+  const place = ({ test, failure }: Occurrence) => placeOf({ file: test.path, line: failure.line });
+  const blocks = failureBlocks(first, gates, complete);
+  const last = blocks.at(-1);
+  if (others.length > 0 && last?.kind === "fields") {
+    const withValue = (other: Occurrence) =>
+      [place(other), other.failure.actual?.split("\n")[0]].filter(Boolean).join("  ");
+    last.rows.push(["also in", complete ? code(others.map(withValue).join("\n")) : someOf(others.map(place), 3)]);
+  }
+  const title = [...failureTitle(first.failure), toned("muted", others.length > 0 ? ` · ${extent}` : "")];
+  return { kind: "section", title, blocks };
+}

@@ -1,0 +1,99 @@
+import { type Block, fields, paragraph, toned } from "../document/blocks.ts";
+import { counted, elapsed, grouped } from "../document/wording.ts";
+import type { ReportFormat } from "../project/layout.ts";
+import { plannedGateIds, type RunPlan } from "../run/plan.ts";
+import { DEFAULT_ENVIRONMENT } from "../suite/environment.ts";
+import { describeSelection } from "../suite/selection.ts";
+
+export type PlanReport = ReturnType<typeof planReport>;
+
+export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: string[]) {
+  const { selection, policy: { document: { project, settings } }, missing, noMatch } = plan;
+  const tests = plan.tests.map((test) => ({
+    path: test.path,
+    tags: test.metadata.tags,
+    operation_id: test.metadata.values.get("operation_id") ?? null,
+    injected_rule_ids: plannedGateIds(test),
+    missing_variables: [...new Set(test.plan?.missing.map(({ name }) => name))],
+    blocked_reason: test.refusal?.title,
+  }));
+  const refused = tests.filter(({ blocked_reason }) => blocked_reason).length;
+  const obstacles = [
+    missing.length > 0 && `${counted(missing.length, "variable")} not set`,
+    refused > 0 && `${counted(refused, "test")} cannot run`,
+  ].filter(Boolean);
+  const ruleIds = plan.gates.map(({ info }) => info.id);
+  const applied = new Set(tests.flatMap(({ injected_rule_ids }) => injected_rule_ids));
+  return {
+    schema_version: "entroping.run-plan.v1",
+    status: noMatch ? "no_match" : obstacles.length > 0 ? "blocked" : "ready",
+    message: noMatch?.message ?? (obstacles.length > 0 ? `Blocked: ${obstacles.join(", ")}.` : "Ready to run."),
+    project,
+    environment: selection.env ?? DEFAULT_ENVIRONMENT,
+    filters: {
+      tag_filters: selection.tags ?? [],
+      tag_expression: selection.tagExpression ?? null,
+      operation_ids: selection.operationIds ?? [],
+      changed_from: selection.changedFrom ?? null,
+      selection_label: describeSelection(selection),
+    },
+    reports: { requested_formats: formats, would_write: wouldWrite },
+    execution: {
+      parallel: selection.parallel ?? false,
+      fail_fast: selection.failFast ?? false,
+      drift_check: false,
+      worker_count: plan.lanes,
+      timeout_ms: settings.timeout,
+      retry: settings.retry,
+    },
+    selection: {
+      discovered_count: selection.candidates.length,
+      selected_count: tests.length,
+      skipped_count: selection.candidates.length - tests.length,
+    },
+    gates: {
+      effective_rule_ids: ruleIds,
+      injected_rule_ids: ruleIds.filter((id) => applied.has(id)),
+      injected_count: tests.reduce((sum, { injected_rule_ids }) => sum + injected_rule_ids.length, 0),
+    },
+    variables: { provided_count: plan.variables.size, missing: missing.map(({ name, paths }) => ({ name, paths })) },
+    tests,
+  } as const;
+}
+
+export function planDocument(report: PlanReport): Block[] {
+  const { selection, execution, gates, filters } = report;
+  const unmatched = gates.effective_rule_ids.filter((id) => !gates.injected_rule_ids.includes(id));
+  const rows = report.tests.map(({ path, injected_rule_ids, blocked_reason }) => ({
+    cells: [
+      path,
+      blocked_reason ? toned("bad", blocked_reason) : toned("muted", injected_rule_ids.join(", ") || "no gate"),
+    ],
+  }));
+  const lanes = `${counted(execution.worker_count, "lane")}${
+    execution.fail_fast ? ", stopping at the first failure" : ""
+  }`;
+  return [
+    paragraph({ text: report.project, strong: true }, toned("muted", ` · environment ${report.environment} · dry run`)),
+    ...(rows.length === 0 ? [] : [
+      {
+        kind: "section",
+        title: ["Tests and their gates"],
+        blocks: [{ kind: "table", columns: ["", ""], rows }],
+      } as Block,
+    ]),
+    {
+      kind: "section",
+      title: ["Plan"],
+      blocks: [fields([
+        [
+          "selected",
+          `${grouped(selection.selected_count)} of ${grouped(selection.discovered_count)} (${filters.selection_label})`,
+        ],
+        ["execution", `${lanes}, ${elapsed(execution.timeout_ms)} per file, retry ${execution.retry}`],
+        ["idle gates", unmatched.join(", ")],
+        ["would write", report.reports.would_write.join(", ")],
+      ])],
+    },
+  ];
+}

@@ -1,0 +1,75 @@
+import { type Block, code, fields, paragraph, toned } from "../document/blocks.ts";
+import type { GateInfo } from "../policy/gate.ts";
+import type { Policy } from "../policy/load.ts";
+import { hasExpired } from "../policy/waivers.ts";
+import { redactGate } from "../secrets/policy.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import { MASK } from "../secrets/value_set.ts";
+
+export function policyDocument({ document, gates, waivers, imports, pins }: Policy, now: Date): Block[] {
+  const { project, description, settings, agents, redaction, sources = {} } = document;
+  const redactor = new Redactor(redaction.names);
+  const defaults = Object.entries(settings.env_defaults).map(([name, value]) => {
+    redactor.learnNamed(name, value);
+    return `${name}=${redactor.isSecretName(name) ? MASK : redactor.redact(String(value))}`;
+  });
+  const section = (title: string, blocks: Block[]): Block[] =>
+    blocks.length > 0 ? [{ kind: "section", title: [{ text: title, strong: true }], blocks }] : [];
+  const importLine = (name: string) => {
+    const pin = pins.find(({ url }) => url === name);
+    return paragraph(redactor.redact(name), toned("muted", pin ? `  pinned ${pin.sha256.slice(0, 12)}` : ""));
+  };
+  const agentLines = Object.entries(agents).flatMap(([role, agent]) =>
+    agent ? paragraph(`${role}: ${agent.model}`, toned("muted", `  ${agent.source}`)) : []
+  );
+  return [
+    paragraph({ text: project, strong: true }, toned("muted", description ? ` · ${description}` : "")),
+    ...section(
+      "Gates",
+      gates.length > 0 ? gates.flatMap(({ info }) => gateBlocks(redactGate(redactor, info))) : [paragraph("none")],
+    ),
+    ...section("Imports", imports.map(importLine)),
+    ...section(
+      "Waivers",
+      waivers.map((waiver) => {
+        const term = hasExpired(waiver, now) ? toned("warn", `expired ${waiver.expires}`) : `until ${waiver.expires}`;
+        return paragraph(
+          `${waiver.rule_id} in ${waiver.test}, `,
+          term,
+          toned("muted", `  ${waiver.issue_id}: ${waiver.reason}`),
+        );
+      }),
+    ),
+    ...section("Sources", Object.entries(sources).map(([kind, path]) => paragraph(`${kind}: ${path}`))),
+    ...section("Agents", agentLines),
+    ...section("Settings", [fields([
+      ["timeout", `${settings.timeout} ms`],
+      ["parallel_workers", String(settings.parallel_workers)],
+      ["retry", String(settings.retry)],
+      ["follow_redirects", String(settings.follow_redirects)],
+      ["protected_environments", settings.protected_environments.join(", ")],
+      ["env_defaults", defaults.join("\n")],
+      ["redaction.names", redaction.names.join(", ")],
+    ])]),
+  ];
+}
+
+function gateBlocks(gate: GateInfo): Block[] {
+  const origin = [
+    `${gate.source_path}:${gate.line}`,
+    gate.group && `group ${gate.group}`,
+    gate.import_chain.length > 2 && `through ${gate.import_chain.slice(1, -1).join(" → ")}`,
+    gate.overrides && `replaces the one in ${gate.overrides}`,
+  ];
+  return [
+    paragraph(
+      toned("accent", gate.id),
+      `  ${gate.enforcement}${gate.final ? ", final" : ""}`,
+      toned("muted", gate.description ? `  ${gate.description}` : ""),
+    ),
+    fields([["  assert", code(gate.gate)], ["  when", code(gate.condition)], [
+      "  from",
+      origin.filter(Boolean).join(", "),
+    ]]),
+  ];
+}

@@ -1,0 +1,178 @@
+import type { Batch, BatchEnd, HurlRunner } from "../hurl/runner.ts";
+import { spell } from "../hurl/variables.ts";
+import { questionFor, readsBody } from "../replay/question.ts";
+import { ReplayQueue } from "../replay/replay_queue.ts";
+import type { Redactor } from "../secrets/redactor.ts";
+import { type Chunk, ChunkQueue } from "./chunks.ts";
+import type { RunEvent } from "./events.ts";
+import { type Check, type Observation, observe } from "./observe.ts";
+import type { PlannedTest, RunnableTest, RunPlan } from "./plan.ts";
+import { type Attempt, isFailing } from "./result.ts";
+import { attemptOf, decidesStatus, resultOf } from "./verdict.ts";
+
+/** Sends a plan's tests through lanes of Hurl processes, and emits each one's result. */
+export class Execution {
+  readonly #queue: ChunkQueue;
+  readonly #replays: ReplayQueue;
+  readonly #earlierAttempts = new Map<PlannedTest, Attempt[]>();
+  /** Work that no lane waits for: gates that cannot change a status, and removing stored bodies. */
+  readonly #background: Promise<void>[] = [];
+  #hasFailure = false;
+  #cancelled = false;
+  #error?: { cause: unknown };
+
+  constructor(
+    private plan: RunPlan,
+    private root: string,
+    timings: Map<string, number>,
+    private hurl: HurlRunner,
+    private redactor: Redactor,
+    private emit: (event: RunEvent) => void,
+  ) {
+    // Hurl starts the next file of a chunk before we see a result. That would defeat --fail-fast, and in a serial
+    // run it would put a retry after tests that may depend on it.
+    const single = plan.selection.failFast || (plan.policy.document.settings.retry > 0 && !plan.selection.parallel);
+    this.#queue = new ChunkQueue(plan.tests, plan.lanes, timings, Boolean(single));
+    this.#replays = new ReplayQueue(hurl);
+  }
+
+  /** Resolves once no Hurl process is left, to false if the run was cancelled. */
+  async run(signal: AbortSignal): Promise<boolean> {
+    const cancel = () => this.#cancel();
+    signal.addEventListener("abort", cancel);
+    if (signal.aborted) cancel();
+    await Promise.all(Array.from({ length: this.plan.lanes }, (_, lane) => this.#guard(this.#runLane(lane))));
+    this.#replays.flush();
+    await Promise.all(this.#background);
+    signal.removeEventListener("abort", cancel);
+    if (this.#error) throw this.#error.cause;
+    return !this.#cancelled;
+  }
+
+  #cancel(): void {
+    if (this.#cancelled) return;
+    this.#cancelled = true;
+    this.#background.push(this.#guard(this.hurl.stop()));
+  }
+
+  /** The first error ends the whole run, after everything else has stopped. */
+  #guard(work: Promise<unknown>): Promise<void> {
+    return work.then(() => {}, (cause) => {
+      this.#error ??= { cause };
+      this.#cancel();
+    });
+  }
+
+  async #runLane(lane: number): Promise<void> {
+    while (!this.#cancelled && !(this.#hasFailure && this.plan.selection.failFast)) {
+      let chunk = this.#queue.take();
+      if (!chunk) break;
+      while (chunk.tests.length > 0 && !this.#cancelled) chunk = { ...chunk, tests: await this.#runChunk(lane, chunk) };
+    }
+    this.emit({ event: "lane_changed", lane, index: null });
+  }
+
+  /** Resolves, once every status is known, to the tests that get another attempt. */
+  async #runChunk(lane: number, chunk: Chunk): Promise<PlannedTest[]> {
+    const tests: RunnableTest[] = [];
+    const retries: PlannedTest[] = [];
+    const statuses: Promise<void>[] = [];
+    const results: Promise<void>[] = [];
+    let awaitsReplay = false;
+    const settle = (test: PlannedTest, observation: Observation) => {
+      const open = observation.checks.filter(({ answer }) => !answer);
+      const deciding = observation.exitCode === 0
+        ? open.filter((check) => decidesStatus(check, test, observation))
+        : [];
+      const conclude = () => {
+        const attempts = this.#countAttempt(test, observation);
+        if (!attempts) return void retries.push(test);
+        const report = () => this.#report(test, observation, attempts);
+        if (open.length === deciding.length) report();
+        else results.push(this.#guard(this.#answer(open).then(report)));
+      };
+      awaitsReplay ||= deciding.length > 0;
+      if (deciding.length === 0) conclude();
+      else statuses.push(this.#guard(this.#answer(deciding).then(conclude)));
+    };
+
+    for (const test of chunk.tests) {
+      if (test.plan) tests.push(test);
+      else settle(test, refused(test.refusal));
+    }
+    if (tests.length === 0) return [];
+
+    const { timeout } = this.plan.policy.document.settings;
+    const awaitingBodies: [RunnableTest, Observation, position: number][] = [];
+    const announce = (test: PlannedTest | undefined) =>
+      test && this.emit({ event: "lane_changed", lane, index: test.index });
+    const batch = this.#batchOf(tests, chunk.folder);
+    announce(tests[0]);
+    const end = await this.hurl.run(batch, (ends) => {
+      for (const fileEnd of ends) {
+        const test = tests[fileEnd.position] as RunnableTest;
+        const observation = observe(test, fileEnd, this.plan, timeout, this.redactor);
+        this.#queue.record(test, observation.durationMs);
+        const readsBodies = batch.keepBodies &&
+          observation.checks.some((it) => !it.answer && readsBody(it.gate.assert));
+        if (readsBodies) awaitingBodies.push([test, observation, fileEnd.position]);
+        else settle(test, observation);
+      }
+      announce(tests[(ends.at(-1)?.position ?? 0) + 1]);
+    });
+    if (end.interrupted) this.#cancel();
+    for (const [test, observation, position] of awaitingBodies) settle(test, withBodies(observation, end, position));
+    if (awaitsReplay) this.#replays.flush();
+    await Promise.all(statuses);
+    this.#background.push(this.#guard(Promise.all(results).then(() => this.hurl.release(end.folder))));
+    return retries;
+  }
+
+  #batchOf(tests: RunnableTest[], folder: string | undefined): Batch {
+    return {
+      files: tests.map(({ plan }) => plan.copy),
+      cwd: this.root,
+      fileRoot: folder,
+      variables: [...this.plan.variables].map(([name, value]) => [name, spell(value)]),
+      followRedirects: this.plan.followRedirects,
+      timeoutMs: this.plan.policy.document.settings.timeout,
+      keepBodies: tests.some(({ plan }) => plan.needsBodies),
+    };
+  }
+
+  /** All the test's attempts if this was its last; nothing if it gets another. */
+  #countAttempt(test: PlannedTest, observation: Observation): [...Attempt[], Attempt] | undefined {
+    const earlier = this.#earlierAttempts.get(test) ?? [];
+    const attempt = attemptOf(test, observation, earlier.length + 1);
+    const couldDiffer = test.plan && !observation.failures.some(({ kind }) => kind === "syntax");
+    if (isFailing(attempt.status) && couldDiffer && earlier.length < this.plan.policy.document.settings.retry) {
+      this.#earlierAttempts.set(test, [...earlier, attempt]);
+      return undefined;
+    }
+    this.#hasFailure ||= isFailing(attempt.status);
+    return [...earlier, attempt];
+  }
+
+  #report(test: PlannedTest, observation: Observation, attempts: [...Attempt[], Attempt]): void {
+    if (this.#cancelled) return;
+    const result = resultOf(test, observation, attempts, this.plan.policy.document.settings.timeout, this.redactor);
+    this.emit({ event: "test_result", index: test.index, result });
+  }
+
+  #answer(checks: Check[]): Promise<unknown> {
+    return Promise.all(checks.map(async (check) => {
+      if (check.answer || !check.exchange) return;
+      const question = questionFor(check.gate.assert, check.exchange);
+      check.answer = "reason" in question ? { verdict: "unjudged", ...question } : await this.#replays.ask(question);
+    }));
+  }
+}
+
+function refused(refusal: NonNullable<PlannedTest["refusal"]>): Observation {
+  return { requests: [], failures: [refusal], checks: [], durationMs: 0, exitCode: refusal.kind === "syntax" ? 2 : 1 };
+}
+
+function withBodies(observation: Observation, { bodies }: BatchEnd, position: number): Observation {
+  for (const { exchange, attempt = 0 } of observation.checks) if (exchange) exchange.body = bodies[position]?.[attempt];
+  return observation;
+}

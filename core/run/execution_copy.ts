@@ -1,0 +1,198 @@
+import { posix } from "node:path";
+import { withAsserts, withOption, withoutOptions } from "../hurl/edit.ts";
+import type { Metadata } from "../hurl/metadata.ts";
+import { printHurl } from "../hurl/print.ts";
+import {
+  assertsOf,
+  capturesOf,
+  type Entry,
+  fieldsOf,
+  type HurlFile,
+  literalOf,
+  messagesOf,
+  optionOf,
+  type Statement,
+  statementsOf,
+  type Template,
+  type Term,
+} from "../hurl/syntax.ts";
+import { renderKnown } from "../hurl/template.ts";
+import { FileScope } from "../hurl/variables.ts";
+import { type Address, addressOf, type Known } from "../policy/address.ts";
+import { matches } from "../policy/condition.ts";
+import type { Gate } from "../policy/gate.ts";
+import type { Waiver } from "../policy/schema.ts";
+import { locate, type Problem } from "../problems/problem.ts";
+import { readsBody } from "../replay/question.ts";
+import type { FileUse } from "../suite/changes.ts";
+import type { Variables } from "../suite/environment.ts";
+
+/** What applies to every test of a run. */
+export interface Rules {
+  gates: Gate[];
+  variables: Variables;
+  followRedirects: boolean;
+}
+
+export interface PlannedRequest {
+  line: number;
+  method: string;
+  /** As written. */
+  url: string;
+  /** The base URLs whose path a condition may leave out. */
+  baseUrls: string[];
+  /** The gates that match, or may once the URL is known. */
+  gates: Gate[];
+  /** Those that run inside the test, on consecutive lines of the copy from `injectedLine`. */
+  injected: Gate[];
+  injectedLine: number;
+  /** Each `variable` option: its name, then its value. */
+  sets: Template[];
+  captures: { query: Term; redact: boolean }[];
+}
+
+/** A test's execution copy, and what it takes to read Hurl's results back against the source. */
+export interface TestPlan {
+  copy: string;
+  requests: PlannedRequest[];
+  /** Pairs of a line in the copy and its line in the source, wherever their distance changes. 0 marks added lines. */
+  shifts: [copy: number, source: number][];
+  /** A gate that Hurl judges afterwards may read a body. */
+  needsBodies: boolean;
+  files: FileUse[];
+  /** Uses of variables that nothing provides. */
+  missing: { name: string; use: Problem }[];
+}
+
+export interface ParsedTest {
+  path: string;
+  source: string;
+  parsed: HurlFile;
+  metadata: Metadata;
+}
+
+/** Only `block` gates that certainly match, and are not waived, are injected; the rest are judged by replay. */
+export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): TestPlan {
+  const plan: TestPlan = { copy: "", requests: [], shifts: [], needsBodies: false, files: [], missing: [] };
+  const scope = new FileScope();
+  const given = (name: string) => scope.sets(name) ? undefined : rules.variables.get(name)?.text;
+  const isMissing = (name: string) => !scope.sets(name) && !rules.variables.has(name);
+  const render = (template: Template) => renderKnown(template, given);
+
+  const entries = test.parsed.entries.map((entry) => {
+    const isSent = scope.enterRequest(entry);
+    const { method, url, line } = entry.request.start;
+    const baseUrls = baseUrlsOf(url, given);
+    let address: Address | undefined;
+    let readsAddress = false;
+    const addressOnce = () => {
+      readsAddress = true;
+      return address ??= addressOf(render(url), baseUrls, fieldsOf(entry, "Query").length > 0);
+    };
+    const copy = adapted(entry, rules.followRedirects, render);
+    const mayRedirect = rules.followRedirects || optionOf(entry, "location") || optionOf(entry, "location-trusted");
+    const gates: Gate[] = [];
+    const certain: Gate[] = [];
+    const injected: Gate[] = [];
+    for (const gate of rules.gates) {
+      readsAddress = false;
+      const match = matches(gate.condition, test.metadata, method, addressOnce);
+      if (match !== false) gates.push(gate);
+      if (match) certain.push(gate);
+      const { id, enforcement } = gate.info;
+      if (match && enforcement === "block" && !waivers.some(({ rule_id }) => rule_id === id)) injected.push(gate);
+      else if (readsBody(gate.assert) && (match !== false || (readsAddress && mayRedirect))) plan.needsBodies = true;
+    }
+    if (isSent) {
+      plan.files.push(...filesOf(copy, test.path, render));
+      scope.enterResponse(entry);
+      for (const gate of certain) {
+        for (const { name, offset } of gate.assert.placeholders) {
+          if (isMissing(name)) plan.missing.push({ name, use: gate.problem("", undefined, offset) });
+        }
+      }
+    }
+    plan.requests.push({
+      line,
+      method,
+      url: url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join(""),
+      baseUrls,
+      gates,
+      injected,
+      injectedLine: 0,
+      sets: fieldsOf(entry, "Options").filter(({ name }) => name[0] === "variable").map(({ value }) => value),
+      captures: capturesOf(entry).map(({ query, redact }) => ({ query, redact })),
+    });
+    return withAsserts(copy, injected.map(({ assert }) => assert));
+  });
+
+  const reported = new Set<string>();
+  for (const { name, offset } of scope.needs) {
+    if (rules.variables.has(name) || reported.has(name)) continue;
+    reported.add(name);
+    plan.missing.push({ name, use: { message: "", file: test.path, ...locate(test.source, offset) } });
+  }
+  plan.copy = printHurl({ entries, trailing: test.parsed.trailing }, lineRecorder(plan));
+  return plan;
+}
+
+function lineRecorder({ requests, shifts }: TestPlan): (statement: Statement, copyLine: number) => void {
+  let entry = -1;
+  let distance: number | undefined = 0;
+  return (statement, copyLine) => {
+    if ("method" in statement) entry++;
+    const request = requests[entry];
+    if (request && statement === request.injected[0]?.assert) request.injectedLine = copyLine;
+    const next = statement.line === 0 ? undefined : copyLine - statement.line;
+    if (next !== distance) shifts.push([copyLine, statement.line]);
+    distance = next;
+  };
+}
+
+/** The source line that a line of the copy came from; nothing for a line that Entroping added. */
+export function sourceLineOf({ shifts }: TestPlan, copyLine: number): number | undefined {
+  const [copy, source] = shifts.findLast(([start]) => start <= copyLine) ?? [1, 1];
+  return source === 0 || copyLine < 1 ? undefined : source + copyLine - copy;
+}
+
+function baseUrlsOf([first, ...rest]: Template, given: (name: string) => string | undefined): string[] {
+  const leading = typeof first === "object" && rest.length > 0 && first.name !== "base_url" && given(first.name);
+  return [given("base_url"), leading].filter((base) => typeof base === "string");
+}
+
+/** Drops the options that would write into Hurl's result streams; none of them changes a request. */
+function adapted(entry: Entry, followRedirects: boolean, render: (template: Template) => Known): Entry {
+  const quiet = withoutOptions(entry, ({ name: [name], value }) => {
+    return name === "output" ? render(value).text === "-" : /^(?:verbose|very-verbose|verbosity)$/.test(String(name));
+  });
+  const decidesItself = optionOf(entry, "location") || optionOf(entry, "location-trusted");
+  return followRedirects && !decidesItself && expectsRedirect(entry) ? withOption(quiet, "location", "false") : quiet;
+}
+
+function expectsRedirect(entry: Entry): boolean {
+  const { start, headers = [] } = entry.response ?? {};
+  if (start?.status !== undefined) return start.status >= 300 && start.status < 400;
+  const isLocation = (name: Template | undefined) => literalOf(name)?.toLowerCase() === "location";
+  const statusChecks = assertsOf(entry).filter(({ query, negated }) => query.name === "status" && !negated);
+  if (statusChecks.length > 0) {
+    return statusChecks.some(({ predicate, operand }) =>
+      /^(?:(?:==|>=?|matches|startsWith)\D*3|>299)/.test(predicate + operand)
+    );
+  }
+  const checks = [...capturesOf(entry), ...assertsOf(entry).filter(({ negated }) => !negated)];
+  return headers.some(({ name }) => isLocation(name)) ||
+    checks.some(({ query }) => query.name === "header" && isLocation(query.argument));
+}
+
+function filesOf(entry: Entry, testPath: string, render: (template: Template) => Known): FileUse[] {
+  const uses: FileUse[] = [];
+  for (const message of messagesOf({ entries: [entry], trailing: "" })) {
+    for (const { files } of statementsOf(message)) {
+      for (const name of files) {
+        const { text, complete } = render(name);
+        uses.push({ path: posix.isAbsolute(text) ? text : posix.join(posix.dirname(testPath), text), complete });
+      }
+    }
+  }
+  return uses;
+}

@@ -1,0 +1,94 @@
+// A test's result as events and reports carry it: plain data, already redacted.
+import type { Enforcement } from "../policy/schema.ts";
+
+export type TestStatus = "passed" | "failed" | "timeout" | "error" | "blocked" | "skipped";
+export type Outcome = "passed" | "failed" | "waived" | "not_exercised";
+
+export interface GateCheck {
+  rule_id: string;
+  outcome: Outcome;
+  /** Why it was not exercised. */
+  reason?: string;
+}
+
+export interface RequestResult {
+  line: number;
+  method: string;
+  /** As sent; as written if it never was. */
+  url: string;
+  /** Absent when no response was seen. */
+  status?: number;
+  duration_ms?: number;
+  /** Present when the entry's own `retry` option sent it more than once. The last attempt is the one judged. */
+  attempts?: number;
+  gates: GateCheck[];
+  /** Present when something about this request failed. */
+  curl?: string;
+  /** The response that stopped the file: status line, headers and the start of the body. */
+  response?: string;
+}
+
+export interface Failure {
+  kind: "assert" | "gate" | "connection" | "timeout" | "syntax" | "error" | "blocked";
+  /** Only `block` fails the test. */
+  level: Enforcement | "waived";
+  title: string;
+  /** In the user's file. For a gate, the line of the request. */
+  line?: number;
+  column?: number;
+  source?: string;
+  expected?: string;
+  actual?: string;
+  detail?: string;
+  hint?: string;
+  rule_id?: string;
+  /** An index into the test's requests. */
+  request?: number;
+}
+
+export interface Attempt {
+  attempt: number;
+  status: TestStatus;
+  exit_code: number;
+  duration_ms: number;
+  stdout_truncated: false;
+  stderr_truncated: false;
+}
+
+export interface KnownFailure {
+  test: string;
+  rule_id: string;
+  issue_id: string;
+  expires: string;
+  reason: string;
+}
+
+export interface TestResult {
+  path: string;
+  status: TestStatus;
+  /** What Hurl alone would exit with; 124 for a timeout. */
+  exit_code: number;
+  duration_ms: number;
+  timeout_ms: number;
+  tags: string[];
+  operation_id?: string;
+  /** The gates that matched a request. */
+  rule_ids: string[];
+  requests: RequestResult[];
+  failures: Failure[];
+  retry?: { retry_count: number; unstable: boolean; attempts: Attempt[] };
+  known_failures?: KnownFailure[];
+}
+
+export function isFailing(status: TestStatus): boolean {
+  return status !== "passed" && status !== "skipped";
+}
+
+const WORST_FIRST: Outcome[] = ["failed", "waived", "not_exercised", "passed"];
+
+/** The gate's worst outcome over the test's requests; nothing if it matched none. */
+export function outcomeIn({ requests }: TestResult, ruleId: string): Outcome | undefined {
+  return WORST_FIRST.find((worst) =>
+    requests.some(({ gates }) => gates.some(({ rule_id, outcome }) => outcome === worst && rule_id === ruleId))
+  );
+}

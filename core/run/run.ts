@@ -1,0 +1,163 @@
+import type { HurlRunner } from "../hurl/runner.ts";
+import { hurlSupport } from "../hurl/version.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { loadPolicy, requireProject } from "../policy/load.ts";
+import { type Download, RemoteImports } from "../policy/remote_imports.ts";
+import { waiverNotice } from "../policy/waivers.ts";
+import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
+import { LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
+import { verifyGates } from "../replay/verify_gates.ts";
+import { renderRunReports } from "../reports/run_reports.ts";
+import { redactGate } from "../secrets/policy.ts";
+import { redactProblem } from "../secrets/problems.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import { DEFAULT_ENVIRONMENT } from "../suite/environment.ts";
+import { describeSelection, resolveSelection, type RunRequest } from "../suite/selection.ts";
+import type { RunCompleted, RunStarted } from "./events.ts";
+import { Execution } from "./execute.ts";
+import { Journal, type RunListener } from "./journal.ts";
+import { plannedGateIds, planRun, type RunPlan } from "./plan.ts";
+import { outcomeIn } from "./result.ts";
+import { finishedResults, hasPassed, type RunState } from "./state.ts";
+import { redactorFor, remaskResult } from "./test_secrets.ts";
+import { readTimings, renderTimings } from "./timings.ts";
+
+/** The outside world, as a run needs it. */
+export interface RunPorts {
+  files: ProjectFiles;
+  hurl: HurlRunner;
+  download: Download;
+  /** The environment variables of the user's shell. */
+  shell: Record<string, string>;
+}
+
+type Ending = Pick<RunCompleted, "status" | "exit_code">;
+
+const CANCELLED: Ending = { status: "cancelled", exit_code: 130 };
+
+/**
+ * Runs the selected tests under the policy. What stops a run arrives as a `run_error` event; only the lack of a
+ * project, or a fault of our own, is thrown. Reports are replaced only by a run that reached its end.
+ */
+export async function runTests(
+  request: RunRequest,
+  ports: RunPorts,
+  listener: RunListener,
+  signal: AbortSignal,
+): Promise<RunState> {
+  const startedAt = performance.now();
+  const elapsed = () => Math.round(performance.now() - startedAt);
+  const { files, hurl } = ports;
+  requireProject(files);
+  const logFailure = new AbortController();
+  const journal = new Journal(files, listener, () => logFailure.abort());
+  let redactor = new Redactor();
+
+  const perform = async (): Promise<Ending> => {
+    let selection;
+    try {
+      selection = resolveSelection(files, request);
+    } finally {
+      journal.emit(started(selection ?? request));
+    }
+    const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+    const { version = "", problem } = hurlSupport(await hurl.version("hurl"));
+    if (problem) throw new ProblemError(problem);
+    const [, plan] = await Promise.all([
+      verifyGates(hurl, policy.gates),
+      planRun(files, policy, selection, ports.shell),
+    ]);
+    redactor = redactorFor(plan);
+    announce(journal, plan, version, redactor);
+    if (plan.noMatch) return { status: "no_match", exit_code: plan.noMatch.expected ? 0 : 1 };
+    if (plan.missing.length > 0) throw new ProblemError(plan.missing.map(({ problem }) => problem));
+    // Find out now, not after the last request, that a report has nowhere to go.
+    const formats = [...new Set(selection.reports)];
+    for (const format of formats) files.realPath(REPORT_FILES[format]);
+
+    const timings = readTimings(files);
+    const knownAtStart = redactor.known;
+    const execution = new Execution(plan, files.root, timings, hurl, redactor, (event) => journal.emit(event));
+    let isWhole;
+    try {
+      isWhole = await execution.run(AbortSignal.any([signal, logFailure.signal]));
+    } finally {
+      if (redactor.known > knownAtStart) journal.reviseResults((result) => remaskResult(redactor, result));
+    }
+    for (const notice of isWhole ? idleWaivers(plan, journal.flush()) : []) {
+      journal.emit({ event: "notice", ...notice });
+    }
+    const state = journal.flush();
+    if (journal.logError) throw journal.logError;
+    if (!isWhole) return CANCELLED;
+    files.write([...renderRunReports(state, formats, elapsed()), [
+      TIMINGS,
+      renderTimings(timings, finishedResults(state)),
+    ]]);
+    journal.emit({ event: "artifact_written", path: LATEST_RUN, artifact_type: "latest-run" });
+    for (const format of formats) {
+      journal.emit({ event: "artifact_written", path: REPORT_FILES[format], artifact_type: `${format}-report` });
+    }
+    return hasPassed(state) ? { status: "passed", exit_code: 0 } : { status: "failed", exit_code: 1 };
+  };
+
+  let ending: Ending = { status: "error", exit_code: 1 };
+  try {
+    ending = await perform();
+  } catch (error) {
+    const problems = problemsOf(error).map((problem) => redactProblem(redactor, problem));
+    const error_type = error instanceof ProblemError ? "problem" : "fault";
+    journal.emit({ event: "run_error", error_type, message: new ProblemError(problems).message, problems });
+    if (error_type === "fault") throw error;
+  } finally {
+    const { finished: total, passed, failed } = journal.flush().counts;
+    journal.emit({ event: "run_completed", ...ending, duration_ms: elapsed(), total, passed, failed });
+    journal.flush();
+    journal.close();
+  }
+  return journal.flush();
+}
+
+function started(request: RunRequest): RunStarted {
+  return {
+    event: "run_started",
+    environment: request.env ?? DEFAULT_ENVIRONMENT,
+    selection: describeSelection(request),
+    tag_filters: request.tags ?? [],
+    tag_expression: request.tagExpression ?? null,
+    operation_ids: request.operationIds ?? [],
+    changed_from: request.changedFrom ?? null,
+    report_formats: request.reports ?? [],
+    parallel: request.parallel ?? false,
+    fail_fast: request.failFast ?? false,
+    drift_check: false,
+  };
+}
+
+function announce(journal: Journal, plan: RunPlan, hurl_version: string, redactor: Redactor): void {
+  const gates = plan.gates.map(({ info }) => redactGate(redactor, info));
+  journal.emit({ event: "run_planned", project: plan.policy.document.project, gates, lanes: plan.lanes, hurl_version });
+  for (const notice of plan.notices) journal.emit({ event: "notice", ...redactProblem(redactor, notice) });
+  for (const test of plan.tests) {
+    const { path, metadata: { tags, values } } = test;
+    const operation_id = values.get("operation_id") ?? null;
+    journal.emit({ event: "test_selected", path, tags, operation_id, rule_ids: plannedGateIds(test) });
+  }
+  if (!plan.noMatch) return;
+  const discovered_count = plan.selection.candidates.length;
+  const counts = { selected_count: 0, skipped_count: discovered_count, discovered_count } as const;
+  journal.emit({ event: "selection_no_match", message: plan.noMatch.message, ...counts });
+}
+
+/** Waivers that this run shows to be doing nothing. */
+function idleWaivers({ tests }: RunPlan, { results }: RunState): Problem[] {
+  return tests.flatMap(({ index, waivers }) =>
+    waivers.flatMap((waiver) => {
+      const result = results[index];
+      const outcome = result && outcomeIn(result, waiver.rule_id);
+      if (outcome === "passed") return waiverNotice(waiver, "is no longer needed: the gate passed", "Remove it.");
+      const isUnused = result?.status === "passed" && !outcome;
+      return isUnused ? waiverNotice(waiver, "is unused: the gate matches no request there", "Remove it.") : [];
+    })
+  );
+}

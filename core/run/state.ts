@@ -1,0 +1,107 @@
+import type { Problem } from "../problems/problem.ts";
+import type { RunCompleted, RunEvent, RunPlanned, RunStarted, TestSelected } from "./events.ts";
+import { isFailing, type Outcome, type TestResult } from "./result.ts";
+
+export type OutcomeCounts = Record<Outcome, number>;
+
+/** Everything known about a run so far. */
+export interface RunState {
+  started?: RunStarted;
+  planned?: RunPlanned;
+  selected: TestSelected[];
+  /** By the test's index in `selected`. */
+  results: (TestResult | undefined)[];
+  /** The index of the test that each lane is running. */
+  lanes: (number | null)[];
+  counts: { finished: number; passed: number; failed: number; skipped: number };
+  /** Per gate id, how its checks of single requests ended. A gate that matched no request is absent. */
+  gateCounts: Map<string, OutcomeCounts>;
+  notices: Problem[];
+  artifacts: string[];
+  noMatch?: string;
+  problems: Problem[];
+  completed?: RunCompleted;
+}
+
+export const NO_RUN: RunState = {
+  selected: [],
+  results: [],
+  lanes: [],
+  counts: { finished: 0, passed: 0, failed: 0, skipped: 0 },
+  gateCounts: new Map(),
+  notices: [],
+  artifacts: [],
+  problems: [],
+};
+
+/** Pure. It takes events by the batch so that a large run's lists are copied once per batch, not once per event. */
+export function foldRun(previous: RunState, events: RunEvent[]): RunState {
+  const state: RunState = {
+    ...previous,
+    selected: events.some(({ event }) => event === "test_selected") ? previous.selected.slice() : previous.selected,
+    results: previous.results.slice(),
+    lanes: previous.lanes.slice(),
+    counts: { ...previous.counts },
+    gateCounts: new Map([...previous.gateCounts].map(([id, counts]) => [id, { ...counts }])),
+  };
+  for (const event of events) {
+    switch (event.event) {
+      case "run_started":
+        state.started = event;
+        break;
+      case "run_planned":
+        state.planned = event;
+        break;
+      case "test_selected":
+        state.selected.push(event);
+        state.results.push(undefined);
+        break;
+      case "notice": {
+        const { event: _, ...notice } = event;
+        state.notices = [...state.notices, notice];
+        break;
+      }
+      case "lane_changed":
+        state.lanes[event.lane] = event.index;
+        break;
+      case "test_result":
+        state.results[event.index] = event.result;
+        count(state, event.result);
+        break;
+      case "artifact_written":
+        state.artifacts = [...state.artifacts, event.path];
+        break;
+      case "selection_no_match":
+        state.noMatch = event.message;
+        break;
+      case "run_error":
+        state.problems = event.problems;
+        break;
+      case "run_completed":
+        state.completed = event;
+        state.lanes = [];
+    }
+  }
+  return state;
+}
+
+function count({ counts, gateCounts }: RunState, { status, requests }: TestResult): void {
+  counts.finished++;
+  counts[isFailing(status) ? "failed" : status === "passed" ? "passed" : "skipped"]++;
+  for (const { gates } of requests) {
+    for (const { rule_id, outcome } of gates) {
+      const outcomes = gateCounts.get(rule_id) ?? { passed: 0, failed: 0, waived: 0, not_exercised: 0 };
+      outcomes[outcome]++;
+      gateCounts.set(rule_id, outcomes);
+    }
+  }
+}
+
+export function finishedResults(state: RunState): TestResult[] {
+  return state.results.filter((result) => result !== undefined);
+}
+
+/** A run in which every request was skipped has proved nothing, so it does not pass. */
+export function hasPassed({ counts }: RunState): boolean {
+  return counts.failed === 0 && counts.passed > 0;
+}

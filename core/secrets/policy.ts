@@ -1,0 +1,14 @@
+import type { GateInfo } from "../policy/gate.ts";
+import type { Redactor } from "./redactor.ts";
+
+/** A gate's assert may hold a secret, and so may the query of the URL that it was imported from. */
+export function redactGate(redactor: Redactor, info: GateInfo): GateInfo {
+  const origin = (name: string) => name.includes("://") ? redactor.redact(name) : name;
+  return {
+    ...info,
+    gate: redactor.redact(info.gate),
+    source_path: origin(info.source_path),
+    overrides: info.overrides && origin(info.overrides),
+    import_chain: info.import_chain.map(origin),
+  };
+}

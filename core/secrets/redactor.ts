@@ -1,0 +1,165 @@
+import { decoded } from "../policy/address.ts";
+import { isCredentialName, TOKEN_SHAPES } from "./shapes.ts";
+import { MASK, ValueSet } from "./value_set.ts";
+
+/** Masking these wherever they appear would hide ordinary text and protect nothing. */
+const ORDINARY = /^(?:true|false|null|none|bearer|basic|deleted|redacted|-?\d{1,3})$/i;
+/** Nothing to hide: empty, a `{{variable}}`, or masked already. */
+const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED\]|true|false|null)?$/;
+
+/** Ways to give a value a name: a pattern that captures the name, and one for the value right after it. */
+const NAMED_VALUES: [name: RegExp, value: RegExp][] = [
+  [/"([^"\\\n]{1,80})"\s*:\s*"/g, /(?:[^"\\\n]|\\.)*/y],
+  [/\\"([^"\\\n]{1,80})\\"\s*:\s*\\"/g, /[^"\\\n]*/y],
+  [/"([^"\\\n]{1,80})"\s*:\s*/g, /-?\d[\d.]*/y],
+  [/<(?:\w{1,80}:)?([\w.-]{1,80})(?: [^<>]{0,200})?>/g, /[^<>\n]+(?=<\/)/y],
+  [/--form \$?'([^'=]{1,80})=(?!@)/g, /(?:[^'\\]|\\.)*/y],
+  [/(?<![\w.%[\]-])([\w.%[\]-]{1,80})=(?!=)"?/g, /[^&\s"'<>;]*/y],
+];
+const STRING_LIST = /("([^"\\\n]{1,80})"\s*:\s*\[)([^[\]{}]*)/g;
+/** A header on a line of its own, or in a curl command. */
+const HEADER = /(^[ \t]*([\w-]{1,80})[ \t]*:[ \t]*)([^\r\n]+)|(--header \$?'([\w-]{1,80}): )((?:[^'\\]|\\.)*)/gm;
+const CURL_COOKIES = /(--cookie \$?')((?:[^'\\]|\\.)*)/g;
+const PASSWORD_AFTER_USER = /(:\/\/[^\s/:@]*:)([^\s/]+)(?=@)|(--user \$?'[^':]*:)((?:[^'\\]|\\.)*)/g;
+
+/** Learns which values are secret, and masks them wherever they appear. */
+export class Redactor {
+  readonly #values = new ValueSet();
+  /** Verdicts by name; headers and fields repeat on every request. */
+  readonly #names = new Map<string, boolean>();
+  readonly #policyNames: Set<string>;
+
+  constructor(policyNames: string[] = []) {
+    this.#policyNames = new Set(policyNames.map(plainName));
+  }
+
+  /** Grows whenever a secret is learned. */
+  get known(): number {
+    return this.#values.size;
+  }
+
+  isSecretName(name: string): boolean {
+    let verdict = this.#names.get(name);
+    if (verdict === undefined) {
+      verdict = isCredentialName(name) || this.#policyNames.has(plainName(name));
+      this.#names.set(name, verdict);
+    }
+    return verdict;
+  }
+
+  /** Learns a secret with the spellings it takes in URLs, JSON, HTML and shell quotes. Takes any JSON value. */
+  learn(value: unknown): void {
+    if (typeof value === "object") return Object.values(value ?? {}).forEach((inner) => this.learn(inner));
+    const text = String(value).toWellFormed();
+    if (this.#values.has(text) || ORDINARY.test(text) || NO_VALUE.test(text)) return;
+    this.#values.add(text);
+    if (/^[\w.-]*$/.test(text)) return;
+    for (const plain of new Set([text, decoded(text), decoded(text.replaceAll("+", " "))])) {
+      for (const spelling of spellingsOf(plain)) this.#values.add(spelling);
+    }
+  }
+
+  /** Learns from a variable or capture: all of it if its name is secret, else any secret inside it. */
+  learnNamed(name: string, value: unknown): void {
+    if (this.isSecretName(name)) this.learn(value);
+    else this.learnFrom(typeof value === "string" ? value : JSON.stringify(value));
+  }
+
+  learnHeader(name: string, value: string): void {
+    if (this.isSecretName(name)) this.#maskHeader(name, value);
+  }
+
+  /** Learns the secrets that text gives away by their name, place or shape. */
+  learnFrom(text: string): void {
+    this.#maskByContext(text);
+  }
+
+  redact(text: string): string {
+    return this.maskKnown(this.#maskByContext(this.maskKnown(text)));
+  }
+
+  maskKnown(text: string): string {
+    return this.#values.mask(text);
+  }
+
+  #maskByContext(text: string): string {
+    let masked = text.replace(TOKEN_SHAPES, (token) => this.#hide(token))
+      .replace(PASSWORD_AFTER_USER, (_, url, inUrl, flag, inFlag) => (url ?? flag) + this.#hide(inUrl ?? inFlag))
+      .replace(CURL_COOKIES, (_, flag, cookies) => flag + this.#maskHeader("cookie", cookies))
+      .replace(HEADER, (whole, ...groups) => {
+        const [before, name, value] = groups[0] === undefined ? groups.slice(3) : groups;
+        return this.isSecretName(name) ? before + this.#maskHeader(name, value) : whole;
+      })
+      .replace(STRING_LIST, (whole, before, name, items: string) => {
+        if (!this.isSecretName(name)) return whole;
+        return before + items.replace(/"((?:[^"\\]|\\.)*)"/g, (_, item) => `"${this.#hide(item)}"`);
+      });
+    for (const [name, value] of NAMED_VALUES) masked = this.#maskNamed(masked, name, value);
+    return masked;
+  }
+
+  /** An ordinary name's value is searched too: it may be a URL with a token of its own. */
+  #maskNamed(text: string, namePattern: RegExp, valuePattern: RegExp): string {
+    let output = "";
+    let copiedTo = 0;
+    for (const { 0: whole, 1: name = "", index } of text.matchAll(namePattern)) {
+      if (index < copiedTo || !this.isSecretName(decoded(name))) continue;
+      const start = valuePattern.lastIndex = index + whole.length;
+      const value = valuePattern.exec(text)?.[0] ?? "";
+      output += text.slice(copiedTo, start) + this.#hide(value);
+      copiedTo = start + value.length;
+    }
+    return output + text.slice(copiedTo);
+  }
+
+  /** Keeps what helps to debug: a cookie's name and attributes, and an authorization scheme. */
+  #maskHeader(name: string, value: string): string {
+    if (/cookie$/i.test(name)) {
+      const cookies = /^set-/i.test(name) ? /^([^=;]*="?)([^;"]*)/ : /((?:^|;)[^=;]*="?)([^;"]*)/g;
+      return value.replace(cookies, (_, before, cookie) => before + this.#hide(cookie));
+    }
+    // In a test's source the line may be a capture, such as `token: jsonpath "$.token"`.
+    if (/^(?:jsonpath|xpath|header|cookie|regex|variable) ["/]/.test(value)) return value;
+    const [, scheme = "", credentials = value] = /^((?:Bearer|Basic|Token|Digest|ApiKey) +)(.+)$/i.exec(value) ?? [];
+    if (
+      /^basic/i.test(scheme) && /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/.test(credentials)
+    ) {
+      this.learn(new TextDecoder().decode(Uint8Array.fromBase64(credentials)).replace(/^[^:]*:/, ""));
+    }
+    return scheme + this.#hide(credentials);
+  }
+
+  #hide(value: string): string {
+    if (NO_VALUE.test(value)) return value;
+    this.learn(value);
+    return MASK;
+  }
+}
+
+function plainName(name: string): string {
+  return name.toLowerCase().replace(/[-_ ]/g, "");
+}
+
+function spellingsOf(text: string): string[] {
+  const percent = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+  const component = encodeURIComponent(text);
+  const strict = component.replace(/[!'()*]/g, percent);
+  const json = JSON.stringify(text).slice(1, -1);
+  const shell = (quoted: string) => quoted.replace(/['\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\t", "\\t");
+  const inUrl = URL.parse(`http://host/${text}?${text}`);
+  return [
+    text,
+    component,
+    strict,
+    strict.replaceAll("%20", "+"),
+    strict.replace(/%[0-9A-F]{2}/g, (escape) => escape.toLowerCase()),
+    new URLSearchParams({ v: text }).toString().slice(2),
+    ...(inUrl && !/[?#]/.test(text) ? [inUrl.pathname.slice(1), inUrl.search.slice(1)] : []),
+    json,
+    json.replaceAll("/", "\\/"),
+    json.replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`),
+    text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    shell(text),
+    shell(json),
+  ];
+}

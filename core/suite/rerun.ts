@@ -1,0 +1,40 @@
+import * as z from "zod/mini";
+import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { parseJsonFile } from "../project/json_file.ts";
+import { LATEST_RUN, REPORT_FILES } from "../project/layout.ts";
+import { isHurlPath } from "./discover.ts";
+import { DEFAULT_ENVIRONMENT, environmentPath } from "./environment.ts";
+
+const REPORT_SIZE_LIMIT = 400 * MEGABYTE;
+
+const reportSchema = z.object({
+  schema_version: z.optional(z.literal("entroping.run-report.v1")),
+  environment: z.string(),
+  generated_at: z.optional(z.string()),
+  tests: z.array(z.object({ path: z.string(), status: z.string() })),
+});
+
+/** What did not pass in the latest run, and where. The JSON report counts unless a later run wrote none. */
+export function latestFailures(files: ProjectFiles): { environment?: string; tests: string[] } {
+  const hint = "Run the tests again to replace it.";
+  const reports = [REPORT_FILES.json, LATEST_RUN].flatMap((file) => {
+    const source = files.readIfPresent(file, REPORT_SIZE_LIMIT);
+    return source === undefined ? [] : { file, ...parseJsonFile(source, file, reportSchema, "a run report", hint) };
+  });
+  const [latest] = reports.sort((a, b) => Date.parse(b.generated_at ?? "") - Date.parse(a.generated_at ?? "") || 0);
+  if (!latest) {
+    throw new ProblemError({ message: "there is no earlier run to rerun", hint: "Start with: entroping run" });
+  }
+
+  const { file, environment } = latest;
+  const failed = latest.tests.filter(({ status }) => status !== "passed" && status !== "skipped");
+  if (failed.length === 0) {
+    throw new ProblemError({ file, message: "the latest run has no failure", hint: "Run without --rerun-failures." });
+  }
+  const tests = failed.map(({ path }) => files.relativize(path));
+  const gone = tests.find((path) => !isHurlPath(path) || files.kindOf(path) !== "file");
+  if (gone !== undefined) throw new ProblemError({ file, message: `${gone} is no longer a Hurl file here`, hint });
+  const hadNoFile = environment === DEFAULT_ENVIRONMENT && !files.kindOf(environmentPath(environment));
+  return { environment: hadNoFile ? undefined : environment, tests: [...new Set(tests)].sort() };
+}

@@ -1,0 +1,76 @@
+import { evaluate } from "../policy/expression.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { didYouMean } from "../problems/suggest.ts";
+import { type ReportFormat, TESTS_FOLDER } from "../project/layout.ts";
+import { discoverTests, isHurlPath } from "./discover.ts";
+import { loadSuite } from "./manifest.ts";
+import { latestFailures } from "./rerun.ts";
+import { parseTagExpression } from "./tag_expression.ts";
+import type { TestFile } from "./test_file.ts";
+
+/** What the user asked to run. Paths are project paths. */
+export interface RunRequest {
+  paths?: string[];
+  env?: string;
+  suite?: string;
+  tags?: string[];
+  tagExpression?: string;
+  operationIds?: string[];
+  changedFrom?: string;
+  rerunFailures?: boolean;
+  variables?: [name: string, value: string][];
+  parallel?: boolean;
+  failFast?: boolean;
+  reports?: ReportFormat[];
+}
+
+/** A request with its suite or earlier run filled in, and the files to choose from. */
+export interface Selection extends RunRequest {
+  candidates: string[];
+  protected?: boolean;
+  safety?: string;
+}
+
+export function resolveSelection(files: ProjectFiles, request: RunRequest): Selection {
+  if (request.suite !== undefined) {
+    const { tests, env, tags, reports, parallel, fail_fast, safety, ...suite } = loadSuite(files, request.suite);
+    const settings = { env, tags, reports, parallel, failFast: fail_fast, protected: suite.protected, safety };
+    return { ...request, ...settings, candidates: tests };
+  }
+  if (request.rerunFailures) {
+    const { environment, tests } = latestFailures(files);
+    return { ...request, env: request.env ?? environment, candidates: tests };
+  }
+  for (const path of request.paths ?? []) {
+    const kind = files.kindOf(path);
+    if (kind === "folder" || (kind && isHurlPath(path))) continue;
+    const hint = didYouMean(path, discoverTests(files, [TESTS_FOLDER])) ?? "Name a .hurl file or a folder of them.";
+    throw new ProblemError({ message: `${path} ${kind ? "is not a Hurl file" : "does not exist"}`, hint });
+  }
+  return { ...request, candidates: discoverTests(files, request.paths?.length ? request.paths : [TESTS_FOLDER]) };
+}
+
+/** A file whose metadata cannot be read is always selected: it might have been meant, so it must be seen to fail. */
+export function metadataFilter({ tags, tagExpression, operationIds }: RunRequest): (test: TestFile) => boolean {
+  const expression = tagExpression === undefined ? undefined : parseTagExpression(tagExpression);
+  return ({ metadata, metadataIsWhole }) => {
+    if (!metadataIsWhole) return true;
+    if (tags?.length && !tags.some((tag) => metadata.tags.includes(tag))) return false;
+    if (expression && !evaluate(expression, (tag) => metadata.tags.includes(tag))) return false;
+    return !operationIds?.length || operationIds.includes(metadata.values.get("operation_id") ?? "");
+  };
+}
+
+/** The selectors in words, such as "tag smoke or fast". */
+export function describeSelection(request: RunRequest): string {
+  if (request.suite !== undefined) return `suite ${request.suite}`;
+  return [
+    request.rerunFailures && "the latest failures",
+    request.paths?.map((path) => path || ".").join(", "),
+    request.tags?.length && `tag ${request.tags.join(" or ")}`,
+    request.tagExpression && `tags ${request.tagExpression}`,
+    request.operationIds?.length && `operation ${request.operationIds.join(" or ")}`,
+    request.changedFrom && `changed from ${request.changedFrom}`,
+  ].filter(Boolean).join(", ") || "all tests";
+}

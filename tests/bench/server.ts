@@ -1,0 +1,23 @@
+// The API that every contender calls. It prints its port, counts requests, and ends when its stdin closes.
+let served = 0;
+
+Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => console.log(port) }, async (request) => {
+  const path = request.url.slice(request.url.indexOf("/", 8));
+  if (path === "/served") {
+    const count = served;
+    served = 0;
+    return Response.json(count);
+  }
+  served++;
+  const headers = { "x-request-id": `r${served}` };
+  // No two bodies are alike, so that a gate on the body cannot be answered once for all.
+  if (request.method === "POST") {
+    return Response.json({ ...await request.json(), serial: served }, { status: 201, headers });
+  }
+  return Response.json({ id: Number(path.split("/")[2]), name: "Kettle", tags: ["kitchen", "steel"], serial: served }, {
+    headers,
+  });
+});
+
+await Deno.stdin.read(new Uint8Array(1));
+Deno.exit();

@@ -1,0 +1,76 @@
+// The one table of what each command and worker may touch. Whatever is not listed is denied.
+import {
+  ENVS_FOLDER,
+  LOCK_FILE,
+  POLICY_FILE,
+  REPORTS_FOLDER,
+  stagingPath,
+  STATE_FOLDER,
+  TESTS_FOLDER,
+} from "../core/project/layout.ts";
+import type { WorkerRequest } from "./protocol.ts";
+
+type WorkerName = WorkerRequest["worker"];
+
+/** Paths are from the project root; one that ends in a slash is a folder. `SCRATCH` and `HOST` are filled in. */
+export interface Grant {
+  read?: string[];
+  write?: string[];
+  net?: string[];
+  run?: string[];
+  env?: boolean;
+  workers?: WorkerName[];
+}
+
+const PROJECT = "./";
+const SCRATCH = "<temporary folder>";
+const HOST = "<the import's host>";
+export const LOOPBACK = "127.0.0.1";
+
+/** Loading a policy may cache and pin its remote imports. */
+const LOADS_POLICY = { read: [PROJECT], write: [`${STATE_FOLDER}/`, LOCK_FILE], env: true } satisfies Grant;
+
+export const COMMAND_GRANTS: Record<string, Grant> = {
+  run: {
+    ...LOADS_POLICY,
+    write: [...LOADS_POLICY.write, `${REPORTS_FOLDER}/`],
+    run: ["git"],
+    workers: ["hurl", "download"],
+  },
+  doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
+  config: { ...LOADS_POLICY, workers: ["download"] },
+  init: {
+    read: [PROJECT],
+    write: [POLICY_FILE, ".gitignore", `${TESTS_FOLDER}/`, `${ENVS_FOLDER}/`, `${STATE_FOLDER}/`, ".github/"],
+    env: true,
+  },
+  /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
+  demo: { read: [PROJECT], write: [PROJECT], net: [LOOPBACK], env: true, workers: ["hurl"] },
+  complete: { read: [PROJECT], env: true },
+};
+
+/** For help, the version and unknown commands. */
+export const DEFAULT_GRANT: Grant = { env: true };
+
+export const WORKER_GRANTS: Record<WorkerName, Grant> = {
+  hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: ["hurl", "hurlfmt"] },
+  download: { net: [HOST] },
+};
+
+export function permissionsFor(grant: Grant, root: string, scratch: string, host = ""): Deno.PermissionOptionsObject {
+  const place = (path: string) => path === SCRATCH ? scratch : `${root}/${path}`;
+  const withStaging = (path: string) =>
+    path === SCRATCH || path.endsWith("/") ? path : [path, stagingPath(path, Deno.pid)];
+  // Deno would read an empty list as "everything".
+  const only = (items: string[] | undefined) => items?.length ? items : false;
+  return {
+    read: only(grant.read?.map(place)),
+    write: only(grant.write?.flatMap(withStaging).map(place)),
+    net: only(grant.net?.map((name) => name === HOST ? host : name)),
+    run: only(grant.run),
+    env: grant.env ?? false,
+    sys: false,
+    ffi: false,
+    import: false,
+  };
+}

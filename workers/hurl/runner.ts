@@ -1,0 +1,100 @@
+import { type Batch, type BatchEnd, type FileEnd, type HurlRunner, REPLAY_URL } from "../../core/hurl/runner.ts";
+import { attempt } from "../../core/platform/os_error.ts";
+import { reportFolder, storedBodies } from "./bodies.ts";
+import { copyPath, type Lane, runLane } from "./lane.ts";
+import { Processes } from "./processes.ts";
+import { startReplayServer } from "./replay_server.ts";
+
+const REPLAY_BACKSTOP_MS = 60_000;
+/** Starting past every entry makes Hurl parse a file and send nothing. */
+const PARSE_ONLY = ["--from-entry", "4000000000"];
+
+/** `environment` is all that Hurl gets of the user's. */
+export function createHurlRunner(scratch: string, environment: Record<string, string>): HurlRunner {
+  const processes = new Processes();
+  // Hurl 8 reads options from a file under this folder, and some of them would change what it prints or sends.
+  const env = { ...environment, XDG_CONFIG_HOME: scratch };
+  const versions = new Map<string, Promise<string | undefined>>();
+  let folders = 0;
+
+  const stage = (files: string[], variables = ""): string => {
+    const folder = `${scratch}/${folders++}`;
+    attempt("write to", "the temporary folder", () => {
+      Deno.mkdirSync(folder);
+      for (const [position, text] of files.entries()) Deno.writeTextFileSync(copyPath(folder, position), text);
+      Deno.writeTextFileSync(`${folder}/variables`, variables);
+    });
+    return folder;
+  };
+
+  const run = async (batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd> => {
+    const { files, cwd, fileRoot, timeoutMs, keepBodies } = batch;
+    const { epoch } = processes;
+    // A variables file holds one line per value; the rare value with more goes by environment.
+    const { short = [], long = [] } = Object.groupBy(
+      batch.variables,
+      ([, value]) => /[\r\n]/.test(value) ? "long" : "short",
+    );
+    const folder = stage(files, short.map(([name, value]) => `${name}=${value}\n`).join(""));
+    const options = ["--variables-file", `${folder}/variables`, "--max-time", `${timeoutMs}ms`];
+    if (fileRoot !== undefined) options.push(`--file-root=${fileRoot}`);
+    if (batch.followRedirects) options.push("--location");
+    const lane: Lane = {
+      processes,
+      folder,
+      cwd,
+      env: { ...env, ...Object.fromEntries(long.map(([name, value]) => [`HURL_VARIABLE_${name}`, value])) },
+      args: (first) => keepBodies ? [...options, "--report-json", reportFolder(folder, first)] : options,
+      // --max-time is per request, so a file that hangs ends by itself within twice its timeout. Waiting that
+      // long is worth it only when killing Hurl would lose the bodies of the files before.
+      backstopMs: (finished) => timeoutMs + (keepBodies && finished > 0 ? timeoutMs : Math.round(timeoutMs / 4)) + 500,
+      onEnds,
+    };
+
+    let positions = [...files.keys()];
+    if (keepBodies && files.length > 1) {
+      // A syntax error ends the process, and the bodies of the files before it would go with it.
+      const rejected = new Set<number>();
+      const reject = (ends: FileEnd[]) => {
+        const errors = ends.filter(({ kind }) => kind === "syntax");
+        for (const { position } of errors) rejected.add(position);
+        if (errors.length > 0) onEnds(errors);
+      };
+      const { interrupted } = await runLane({ ...lane, args: () => PARSE_ONLY, onEnds: reject }, positions);
+      if (interrupted || processes.epoch !== epoch) return { folder, interrupted, bodies: [] };
+      positions = positions.filter((position) => !rejected.has(position));
+    }
+    const { legs, interrupted } = await runLane(lane, positions);
+    return { folder, interrupted, bodies: keepBodies ? await storedBodies(folder, legs) : [] };
+  };
+
+  const release = (folder: string) => Deno.remove(folder, { recursive: true });
+
+  return {
+    run,
+    release,
+    async version(program) {
+      const version = versions.get(program) ?? processes.version(program, env);
+      versions.set(program, version);
+      // A program that is missing now may be installed by the next time.
+      if (await version === undefined) versions.delete(program);
+      return version;
+    },
+    stop: () => processes.stop(),
+    async replay(files, playbacks) {
+      using server = startReplayServer(playbacks);
+      const folder = stage(files, `${REPLAY_URL}=${server.url}\n`);
+      const ends: FileEnd[] = [];
+      await runLane({
+        processes,
+        folder,
+        env,
+        args: () => ["--variables-file", `${folder}/variables`, "--continue-on-error", "--noproxy", "*"],
+        backstopMs: () => REPLAY_BACKSTOP_MS,
+        onEnds: (more) => ends.push(...more),
+      }, [...files.keys()]);
+      await release(folder);
+      return ends;
+    },
+  };
+}
