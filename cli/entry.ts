@@ -1,4 +1,7 @@
 import { runAsCommand } from "../workers/host.ts";
-import { runProgram } from "./program.ts";
 
-runAsCommand(runProgram);
+runAsCommand(async (host) => {
+  // Only a command that may use Hurl has a temporary folder. Its worker then starts while the command loads.
+  if (host.scratch) host.hurl();
+  return (await import("./program.ts")).runProgram(host);
+});

@@ -77,7 +77,7 @@ export function defineProgram(act: Act, stderr?: Output): Command {
         command.error("error: paths cannot be used with '--suite' or '--rerun-failures', which choose their own");
       }
       return act(async (host) => {
-        // Asking first lets the worker start, and Hurl answer, while the rest of this command loads.
+        // Asking first lets Hurl answer while the rest of this command loads.
         if (!options.dryRun) host.hurl().version("hurl").catch(() => {});
         return (await import("./commands/run.ts")).run(paths, options, host);
       });

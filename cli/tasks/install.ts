@@ -7,6 +7,7 @@ import { ProblemError } from "../../core/problems/problem.ts";
 import manifest from "../../deno.json" with { type: "json" };
 import { printError } from "../print_error.ts";
 
+/** Bundled apart: sharing a chunk with the commands would make the others load Node's module system too. */
 const ENTRIES = ["main.ts", "cli/entry.ts", "workers/hurl/entry.ts", "workers/download/entry.ts"];
 const source = resolve(import.meta.dirname ?? "", "../..");
 const pinnedTools = join(source, ".tools");
@@ -15,10 +16,11 @@ function install(root: string): void {
   const library = join(root, "lib/entroping");
   const staged = `${library}.new`;
   rmSync(staged, { recursive: true, force: true });
-  const options = ["--quiet", "--minify", "--code-splitting", "--outdir", staged];
-  const bundling = new Deno.Command(Deno.execPath(), { args: ["bundle", ...options, ...ENTRIES], cwd: source })
-    .outputSync();
-  if (!bundling.success) throw new Error(new TextDecoder().decode(bundling.stderr));
+  for (const entry of ENTRIES) {
+    const args = ["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", join(staged, dirname(entry)), entry];
+    const { success, stderr } = new Deno.Command(Deno.execPath(), { args, cwd: source }).outputSync();
+    if (!success) throw new Error(new TextDecoder().decode(stderr));
+  }
 
   // Tools that ./dev fetched come along, so that the installation outlives this checkout.
   const hurlFolder = Deno.env.get("PATH")?.split(delimiter).find((folder) => existsSync(join(folder, "hurl")));

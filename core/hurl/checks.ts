@@ -2,7 +2,7 @@
 import { didYouMean, suggestAmong } from "../problems/suggest.ts";
 import { Scanner } from "./scanner.ts";
 import type { Assert, Capture, Template, Term } from "./syntax.ts";
-import { KEY, readPlaceholder, readTemplate } from "./template.ts";
+import { readKey, readPlaceholder } from "./template.ts";
 import { readBackticked, readBytes, readMultiline, readQuoted, readRegex } from "./values.ts";
 
 type Argument = "string" | "pattern" | "integer";
@@ -38,6 +38,13 @@ const PREDICATES = vocabulary<Operand[]>(
   ["isList isNumber isObject isString isUuid", []],
 );
 
+/** The words that every supported Hurl knows, and whose arguments are fully checked here. */
+const CERTAIN = new Set(
+  ("status url duration body bytes sha256 md5 header jsonpath xpath variable regex count split toInt toFloat " +
+    "== != < <= > >= contains includes startsWith endsWith matches exists isBoolean isCollection isDate isEmpty " +
+    "isFloat isInteger isIsoDate isNumber isString").split(" "),
+);
+
 const WORD = /[A-Za-z][A-Za-z0-9]*/y;
 const NEXT_WORD = /[ \t]+[A-Za-z][A-Za-z0-9]*/y;
 
@@ -45,8 +52,7 @@ const NEXT_WORD = /[ \t]+[A-Za-z][A-Za-z0-9]*/y;
 export const ASSERT_START = /(?!(?:null|true|false)\b|(?:base64|hex|file),)[a-z]/y;
 
 export function readCapture(scanner: Scanner): Capture {
-  const name = readTemplate(scanner, KEY);
-  scanner.skip(/[ \t]*:[ \t]*/y);
+  const name = readKey(scanner);
   const query = readQuery(scanner);
   readFilters(scanner);
   const redact = scanner.skip(/[ \t]*redact/y);
@@ -65,6 +71,7 @@ export function readAssert(scanner: Scanner): Assert {
     start,
     didYouMean(predicate, [...PREDICATES.keys(), ...FILTERS.keys()]) ?? suggestAmong(predicate, PREDICATES.keys()),
   );
+  scanner.doubtful ||= !CERTAIN.has(predicate);
   const operand = accepted.length > 0 ? readOperand(scanner, predicate, accepted) : undefined;
   return Object.assign(scanner.endStatement(), { query, filters, negated, predicate, operand });
 }
@@ -98,6 +105,7 @@ function readFilters(scanner: Scanner): Term[] {
 }
 
 function readTerm(scanner: Scanner, name: string, takes: Argument[]): Term {
+  scanner.doubtful ||= !CERTAIN.has(name);
   const [argument] = takes.map((kind) => {
     const wanted = `${kind === "integer" ? "an integer" : "a double-quoted string"} after "${name}"`;
     scanner.expect(/[ \t]+/y, wanted);

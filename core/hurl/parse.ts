@@ -2,7 +2,7 @@ import { suggestAmong } from "../problems/suggest.ts";
 import { ASSERT_START, readAssert, readCapture } from "./checks.ts";
 import { Scanner } from "./scanner.ts";
 import type { Entry, Field, HurlFile, RequestSection, ResponseSection, Statement, Template } from "./syntax.ts";
-import { KEY, readTemplate, UNQUOTED, VARIABLE_NAME } from "./template.ts";
+import { KEY, readKey, readTemplate, UNQUOTED, VARIABLE_NAME } from "./template.ts";
 import { readBody, readBytes, readFilename, readQuoted } from "./values.ts";
 
 const SECTION_HEADER = /\[[A-Za-z0-9]+\]/y;
@@ -33,7 +33,7 @@ export function parseHurl(source: string): HurlFile {
       response: scanner.sees(/HTTP/y) ? readResponse(scanner) : undefined,
     });
   }
-  return { entries, trailing: scanner.rest };
+  return { entries, trailing: scanner.rest, doubtful: scanner.doubtful };
 }
 
 function readRequest(scanner: Scanner): Entry["request"] {
@@ -96,8 +96,7 @@ function readSections<Name extends string, S>(
 
 function readFields(scanner: Scanner, readValue: (scanner: Scanner, name: Template) => Template): Field[] {
   return readWhile(scanner, KEY.extent, () => {
-    const name = readTemplate(scanner, KEY);
-    scanner.skip(/[ \t]*:[ \t]*/y);
+    const name = readKey(scanner);
     const value = readValue(scanner, name);
     return Object.assign(scanner.endStatement(), { name, value });
   });
@@ -115,6 +114,7 @@ function readPart(scanner: Scanner): Template {
 
 /** For `variable: name=value`, the first part is the name, and the rest keeps its quotes, which make it text. */
 function readOptionValue(scanner: Scanner, [option]: Template): Template {
+  scanner.doubtful = true;
   if (option === "variable") {
     const name = scanner.expect(VARIABLE_NAME, "a variable name");
     scanner.expect(/[ \t]*=[ \t]*/y, '"="');

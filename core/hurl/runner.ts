@@ -4,6 +4,8 @@
 export interface Batch {
   /** The text of each file. */
   files: string[];
+  /** The positions of the files that Hurl might fail to parse. */
+  doubtful: number[];
   cwd: string;
   /** Where `file,…;` resolves from. */
   fileRoot?: string;
@@ -26,11 +28,8 @@ export type FileEnd =
     | { kind: "crashed"; exitCode: number; stderr: string }
   );
 
-/** A response body on disk, as it was sent. Bodies with equal `digest` are equal. */
-export interface StoredBody {
-  path: string;
-  digest: string;
-}
+/** A response body as it was sent: a small one itself, a large one on disk. */
+export type StoredBody = { base64: string } | { path: string; sha256: string };
 
 export interface BatchEnd {
   /** To give to `release`. */
@@ -45,7 +44,7 @@ export interface BatchEnd {
 export interface Playback {
   /** Header lines, each ending in CRLF. */
   headers: string;
-  bodyPath?: string;
+  body?: StoredBody;
 }
 
 /** In a replayed file, `{{entroping_replay}}/3` answers with playback 3. */

@@ -10,6 +10,8 @@ export class Scanner {
   /** What the statement being read refers to; the value readers add to these. */
   placeholders: Placeholder[] = [];
   files: Template[] = [];
+  /** Set by a reader that accepts what it has not fully checked. */
+  doubtful = false;
   #statementEnd = 0;
   #textStart = 0;
   #line = 1;

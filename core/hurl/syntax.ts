@@ -83,6 +83,8 @@ export interface HurlFile {
   entries: Entry[];
   /** The blank lines and comments after the last statement. */
   trailing: string;
+  /** It holds something that only Hurl can judge, or that not every Hurl knows, so Hurl may yet reject it. */
+  doubtful: boolean;
 }
 
 /** A request or a response, seen only as text. */
@@ -98,7 +100,7 @@ export function statementsOf({ start, headers, sections, body }: AnyMessage): St
   return statements;
 }
 
-export function messagesOf(file: HurlFile): AnyMessage[] {
+export function messagesOf(file: Pick<HurlFile, "entries">): AnyMessage[] {
   const messages: AnyMessage[] = [];
   for (const { request, response } of file.entries) {
     messages.push(request);

@@ -45,6 +45,7 @@ const ESCAPED_CONTROLS: Record<string, string> = { b: "\b", f: "\f", n: "\n", r:
 export function readTemplate(scanner: Scanner, form: TextForm): Template {
   const start = scanner.offset;
   const raw = scanner.take(form.extent) ?? "";
+  if (!raw.includes("{{") && !raw.includes("\\")) return raw ? [raw] : [];
   const special = form.escape ? /\\|\{\{/g : /\{\{/g;
   const parts: Template = [];
   let text = "";
@@ -52,6 +53,7 @@ export function readTemplate(scanner: Scanner, form: TextForm): Template {
   for (let found = special.exec(raw); found; special.lastIndex = at, found = special.exec(raw)) {
     text += raw.slice(at, found.index);
     if (form.escape && found[0] === "\\") {
+      scanner.doubtful ||= raw[found.index + 1] === "u";
       text += decodeEscape(scanner, form.escape, start + found.index);
       at = form.escape.lastIndex - start;
       continue;
@@ -67,6 +69,14 @@ export function readTemplate(scanner: Scanner, form: TextForm): Template {
   return parts;
 }
 
+/** Reads a field's name and the colon after it. */
+export function readKey(scanner: Scanner): Template {
+  scanner.doubtful ||= scanner.sees(/[ -9;-~]*[^ -~]/y);
+  const key = readTemplate(scanner, KEY);
+  scanner.skip(/[ \t]*:[ \t]*/y);
+  return key;
+}
+
 /** Reads a `{{name}}` that stands alone as a value, if one is next. */
 export function readPlaceholder(scanner: Scanner): Placeholder | undefined {
   const start = scanner.offset;
@@ -76,6 +86,7 @@ export function readPlaceholder(scanner: Scanner): Placeholder | undefined {
 function notePlaceholder(scanner: Scanner, offset: number): Placeholder {
   PLACEHOLDER_NAME.lastIndex = offset;
   const name = PLACEHOLDER_NAME.exec(scanner.source)?.[1] ?? scanner.fail("expected a variable name", offset + 2);
+  scanner.doubtful ||= /[^ -~]/.test(name);
   const placeholder = { name, offset: PLACEHOLDER_NAME.lastIndex - name.length };
   scanner.placeholders.push(placeholder);
   return placeholder;
@@ -106,5 +117,7 @@ export function renderKnown(
 
 /** A double-quoted Hurl string that evaluates to exactly `text`, whatever it holds. */
 export function quote(text: string): string {
-  return `"${text.replace(/["\\{\p{Cc}]/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`)}"`;
+  const escaped = text.replace(/["\\]/g, "\\$&")
+    .replace(/\{(?=\{)|\p{Cc}/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
+  return `"${escaped}"`;
 }

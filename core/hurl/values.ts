@@ -39,6 +39,7 @@ export function readMultiline(scanner: Scanner): boolean {
   const start = scanner.offset;
   if (!scanner.skip(/```/y)) return false;
   const language = scanner.expect(/[a-z, \t]*\r?\n/y, "a line break after the opening ```");
+  scanner.doubtful ||= !/^(?:json|xml)?\s*$/.test(language);
   if (/raw|novariable/.test(language)) scanner.skip(MULTILINE.extent);
   else readTemplate(scanner, MULTILINE);
   return scanner.skip(/```/y) || scanner.fail("this ``` is never closed", start);
@@ -46,6 +47,7 @@ export function readMultiline(scanner: Scanner): boolean {
 
 export function readRegex(scanner: Scanner): boolean {
   if (!scanner.sees(/\//y)) return false;
+  scanner.doubtful = true;
   return scanner.skip(/\/(?:[^/\\]|\\\/|\\(?!\/))*\//y) || scanner.fail("this regular expression has no closing /");
 }
 
@@ -96,6 +98,7 @@ function readJsonString(scanner: Scanner): boolean {
 function readXml(scanner: Scanner): boolean {
   const start = scanner.offset;
   if (!scanner.sees(/</y)) return false;
+  scanner.doubtful = true;
   let depth = 0;
   while (true) {
     const token = scanner.take(XML_TOKEN) ?? scanner.fail("this XML body is malformed or never closed", start);

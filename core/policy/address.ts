@@ -46,6 +46,7 @@ function withDecoded(spellings: Known[]): Known[] {
 }
 
 export function decoded(text: string): string {
+  if (!text.includes("%")) return text;
   try {
     return decodeURIComponent(text);
   } catch {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import { ProblemError } from "../problems/problem.ts";
 
 /** Reads JSON that Entroping wrote earlier. `kind` completes "this is not …". */
@@ -18,6 +19,6 @@ export function parseJsonFile<T>(
   }
   const result = schema.safeParse(data);
   if (result.success) return result.data;
-  const field = z.core.toDotPath(result.error.issues[0]?.path ?? []);
+  const field = toDotPath(result.error.issues[0]?.path ?? []);
   throw refuse(`${field || "its content"} is missing or not as this version writes it`);
 }

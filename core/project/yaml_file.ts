@@ -1,5 +1,6 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit } from "yaml";
 import * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import { locate, type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean, suggestAmong } from "../problems/suggest.ts";
 
@@ -48,7 +49,7 @@ export function parseYamlFile<T>(source: string, file: string, schema: z.ZodMini
   }
   const problemAt = (path: FieldPath, message: string, hint?: string, offset?: number, atKey = false): Problem => {
     const start = offsetOf(document, source, path, atKey, offset);
-    const field = z.core.toDotPath(path);
+    const field = toDotPath(path);
     return { file, ...locate(source, start), message: field ? `${field}: ${message}` : message, hint };
   };
   const knownKeys = new Map<unknown, string[]>();

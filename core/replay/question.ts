@@ -14,25 +14,35 @@ export interface Exchange {
   variable(name: string): Value | undefined;
 }
 
-/** An assert with only what it reads, so that equal questions have equal keys whichever request raised them. */
+/** An assert with only what it reads, so that equal questions are equal whichever request raised them. */
 export interface Question {
-  key: string;
+  /** Ends in a line break. With a `fact`, it is what follows the query, which the fact replaces. */
   assert: string;
   /** `name=value`, as the `variable` option spells it. */
   variables: string[];
-  playback: Playback;
+  /** The query's value, spelled likewise. */
+  fact?: string;
+  playback?: Playback;
 }
 
-const MEASURED = "entroping_measured";
 const BODY_QUERIES = new Set(["body", "bytes", "rawbytes", "sha256", "md5", "jsonpath", "xpath", "regex"]);
+/** These see the body as text, and mean the same as filters on that text. */
+const TEXT_QUERIES = new Set(["body", "jsonpath", "regex"]);
+const decoder = new TextDecoder();
 
 export function readsBody({ query }: Assert): boolean {
   return BODY_QUERIES.has(query.name);
 }
 
+export function keyOf({ assert, variables, fact, playback }: Question): string {
+  const body = playback?.body && ("path" in playback.body ? `#${playback.body.sha256}` : playback.body.base64);
+  return `${assert}${variables.join("\n")}\n${fact ?? `${playback?.headers}${body}`}`;
+}
+
 /** The question that has Hurl judge `assert` as it would have live, or the reason why there is none. */
 export function questionFor(assert: Assert, exchange: Exchange): Question | { reason: string } {
-  const { query } = assert;
+  const { query, text } = assert;
+  const { call, body } = exchange;
   const names = assert.placeholders.map(({ name }) => name).filter((name) => !FUNCTIONS.has(name));
   if (query.name === "variable") names.push(literalOf(query.argument) ?? "");
   const variables: string[] = [];
@@ -42,23 +52,29 @@ export function questionFor(assert: Assert, exchange: Exchange): Question | { re
     variables.push(`${name}=${value.typed ? value.text : quote(value.text)}`);
   }
 
-  let text = assert.text;
-  let headers = "";
-  const body = readsBody(assert) ? exchange.body : undefined;
+  if (query.name === "variable") return { assert: text, variables };
+  if (query.name === "header" || query.name === "cookie") {
+    const wanted = query.name === "cookie" ? "set-cookie" : literalOf(query.argument)?.toLowerCase();
+    return { assert: text, variables, playback: { headers: headersOf(call, (name) => name === (wanted ?? name)) } };
+  }
   if (readsBody(assert)) {
     if (!body) return { reason: "the response body was not kept" };
-    headers = headersOf(exchange.call, (name) => name === "content-type" || name === "content-encoding");
-  } else if (query.name === "header" || query.name === "cookie") {
-    const wanted = query.name === "cookie" ? "set-cookie" : literalOf(query.argument)?.toLowerCase();
-    headers = headersOf(exchange.call, (name) => wanted === undefined || name === wanted);
-  } else if (query.name !== "variable") {
-    const fact = measuredFact(assert, exchange);
-    if (!fact) return { reason: `this "${query.name}" query can only be judged live, by a block gate` };
-    variables.push(`${MEASURED}=${typeof fact.value === "string" ? quote(fact.value) : fact.value}`);
-    text = `variable "${MEASURED}"${text.slice(fact.end)}`;
+    const headers = headersOf(call, (name) => name === "content-type" || name === "content-encoding");
+    const plain = TEXT_QUERIES.has(query.name) ? plainText(body, headers) : undefined;
+    if (plain === undefined) return { assert: text, variables, playback: { headers, body } };
+    return { assert: query.name === "body" ? text.slice(query.end) : ` ${text}`, variables, fact: quote(plain) };
   }
-  const key = `${text}${variables.join("\n")}\n${headers}${body?.digest ?? ""}`;
-  return { key, assert: text, variables, playback: { headers, bodyPath: body?.path } };
+  const measured = measuredFact(assert, exchange);
+  if (!measured) return { reason: `this "${query.name}" query can only be judged live, by a block gate` };
+  const fact = typeof measured.value === "string" ? quote(measured.value) : String(measured.value);
+  return { assert: text.slice(measured.end), variables, fact };
+}
+
+/** A small body that leaves Hurl nothing to decode. Handing it over is much quicker than playing it back. */
+function plainText(body: StoredBody, headers: string): string | undefined {
+  if ("path" in body || /^content-encoding:|charset=(?!utf-8\r)/im.test(headers)) return undefined;
+  const bytes = Uint8Array.fromBase64(body.base64);
+  return bytes.every((byte) => byte < 0x80) ? decoder.decode(bytes) : undefined;
 }
 
 function headersOf({ response }: HurlCall, isWanted: (lowerCaseName: string) => boolean): string {

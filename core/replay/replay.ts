@@ -5,54 +5,64 @@ import type { Question } from "./question.ts";
 export type Answer =
   | { verdict: "passed" }
   | { verdict: "failed"; message: HurlMessage }
-  | { verdict: "unjudged"; reason: string };
+  /** `unparsable` says that the fault is in the assert's text. */
+  | { verdict: "unjudged"; reason: string; unparsable?: true };
 
 const PASSED: Answer = { verdict: "passed" };
 
 /** Hurl copies a file's lines for each error it displays, so short files keep many failures cheap. */
-const ENTRIES_PER_FILE = 25;
+const QUESTIONS_PER_FILE = 50;
 
-/** Has one Hurl process answer all the questions, in order. `entriesPerFile` of 1 isolates a syntax error. */
-export async function replay(
-  hurl: HurlRunner,
-  questions: Omit<Question, "key">[],
-  entriesPerFile = ENTRIES_PER_FILE,
-): Promise<Answer[]> {
-  const files: string[] = [];
+/** Has one Hurl process answer all the questions, in order. One question per file isolates a syntax error. */
+export async function replay(hurl: HurlRunner, questions: Question[], perFile = QUESTIONS_PER_FILE): Promise<Answer[]> {
   const playbacks: Playback[] = [];
-  for (const [at, { assert, variables, playback }] of questions.entries()) {
-    // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.
-    const request = `${playback.bodyPath ? "GET" : "HEAD"} {{${REPLAY_URL}}}/${at}\n`;
-    const options = variables.length > 0 ? `[Options]\n${variables.map((pair) => `variable: ${pair}\n`).join("")}` : "";
-    const file = Math.floor(at / entriesPerFile);
-    files[file] = `${files[file] ?? ""}${request}${options}HTTP 200\n[Asserts]\n${assert}`;
-    playbacks.push(playback);
+  const scripts: Script[] = [];
+  for (let first = 0; first < questions.length; first += perFile) {
+    scripts.push(scriptFor(questions.slice(first, first + perFile), playbacks));
   }
-  const answers = new Array<Answer>(questions.length).fill({ verdict: "unjudged", reason: "the replay was stopped" });
-  for (const end of await hurl.replay(files, playbacks)) {
-    const first = end.position * entriesPerFile;
-    const count = Math.min(entriesPerFile, questions.length - first);
-    answersIn(end, count).forEach((answer, at) => answers[first + at] = answer);
-  }
-  return answers;
+  const ends = await hurl.replay(scripts.map(({ text }) => text), playbacks);
+  return scripts.flatMap(({ lines }, position) => answersIn(ends.find((end) => end.position === position), lines));
 }
 
-/** Version, status, then the question's own. */
-const ASSERTS_PER_ENTRY = 3;
+/** A Hurl file, and the line on which it asks each question. */
+interface Script {
+  text: string;
+  lines: number[];
+}
 
-function answersIn(end: FileEnd, count: number): Answer[] {
-  const unjudged = (reason: string): Answer => ({ verdict: "unjudged", reason });
-  if (end.kind === "syntax") {
-    const { title, detail } = parseDiagnostics(end.stderr).error;
-    return new Array(count).fill(unjudged(`${SYNTAX_REASON}${detail ?? title}`));
+/** Adds the responses that the script requests to `playbacks`. */
+function scriptFor(questions: Question[], playbacks: Playback[]): Script {
+  const text: string[] = [];
+  const lines: number[] = [];
+  // Questions that read nothing but their own fact share one request.
+  const entries = Map.groupBy(questions.entries(), ([at, { variables, playback }]) => playback || variables.length > 0 ? at : -1);
+  for (const entry of entries.values()) {
+    const playback = entry[0]?.[1].playback ?? { headers: "" };
+    // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.
+    text.push(`${playback.body ? "GET" : "HEAD"} {{${REPLAY_URL}}}/${playbacks.push(playback) - 1}\n`, "[Options]\n");
+    for (const [at, { variables, fact }] of entry) {
+      for (const variable of variables) text.push(`variable: ${variable}\n`);
+      if (fact !== undefined) text.push(`variable: entroping_${at}=${fact}\n`);
+    }
+    text.push("HTTP 200\n", "[Asserts]\n");
+    for (const [at, { assert, fact }] of entry) {
+      lines[at] = text.push(fact === undefined ? assert : `variable "entroping_${at}"${assert}`);
+    }
   }
-  if (end.kind !== "ran") return new Array(count).fill(unjudged("Hurl stopped during the replay"));
-  return (JSON.parse(end.json) as HurlFileResult).entries.map(({ asserts }) => {
-    const own = asserts[ASSERTS_PER_ENTRY - 1];
-    if (!own) return unjudged("the recorded response could not be played back");
-    return own.success ? PASSED : { verdict: "failed", message: parseMessage(own.message ?? "") };
+  return { text: text.join(""), lines };
+}
+
+function answersIn(end: FileEnd | undefined, lines: number[]): Answer[] {
+  if (end?.kind === "syntax") {
+    const { title, detail = title } = parseDiagnostics(end.stderr).error;
+    return lines.map(() => ({ verdict: "unjudged", reason: detail, unparsable: true }));
+  }
+  if (end?.kind !== "ran") return lines.map(() => ({ verdict: "unjudged", reason: "Hurl stopped during the replay" }));
+  const { entries }: HurlFileResult = JSON.parse(end.json);
+  const asserts = new Map(entries.flatMap(({ asserts }) => asserts.map((assert) => [assert.line, assert] as const)));
+  return lines.map((line) => {
+    const assert = asserts.get(line);
+    if (!assert) return { verdict: "unjudged", reason: "the recorded response could not be played back" };
+    return assert.success ? PASSED : { verdict: "failed", message: parseMessage(assert.message ?? "") };
   });
 }
-
-/** Starts the reason of an answer whose assert Hurl could not parse. */
-export const SYNTAX_REASON = "Hurl cannot parse it: ";

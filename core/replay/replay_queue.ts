@@ -1,9 +1,11 @@
 import type { HurlRunner } from "../hurl/runner.ts";
-import type { Question } from "./question.ts";
+import { keyOf, type Question } from "./question.ts";
 import { type Answer, replay } from "./replay.ts";
 
 /** Long enough for a Hurl process to be worth starting, short enough for results to look live. */
 const GATHER_MS = 150;
+/** A process waits for each playback in turn, so many questions are answered sooner by several. */
+const QUESTIONS_PER_PROCESS = 500;
 
 /** Asks each distinct question once, and gathers new ones so that many share a Hurl process. */
 export class ReplayQueue {
@@ -13,7 +15,8 @@ export class ReplayQueue {
   constructor(private hurl: HurlRunner) {}
 
   ask(question: Question): Promise<Answer> {
-    const known = this.#answers.get(question.key);
+    const key = keyOf(question);
+    const known = this.#answers.get(key);
     if (known) return known;
     const { questions, answers } = this.#gathering ??= {
       questions: [],
@@ -22,7 +25,8 @@ export class ReplayQueue {
     };
     const at = questions.push(question) - 1;
     const answer = answers.promise.then((all) => all[at] as Answer);
-    this.#answers.set(question.key, answer);
+    this.#answers.set(key, answer);
+    if (questions.length === QUESTIONS_PER_PROCESS) this.flush();
     return answer;
   }
 

@@ -131,6 +131,7 @@ export class Execution {
   #batchOf(tests: RunnableTest[], folder: string | undefined): Batch {
     return {
       files: tests.map(({ plan }) => plan.copy),
+      doubtful: tests.flatMap(({ plan }, position) => plan.doubtful ? position : []),
       cwd: this.root,
       fileRoot: folder,
       variables: [...this.plan.variables].map(([name, value]) => [name, spell(value)]),

@@ -59,6 +59,7 @@ export interface TestPlan {
   shifts: [copy: number, source: number][];
   /** A gate that Hurl judges afterwards may read a body. */
   needsBodies: boolean;
+  doubtful: boolean;
   files: FileUse[];
   /** Uses of variables that nothing provides. */
   missing: { name: string; use: Problem }[];
@@ -73,7 +74,7 @@ export interface ParsedTest {
 
 /** Only `block` gates that certainly match, and are not waived, are injected; the rest are judged by replay. */
 export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): TestPlan {
-  const plan: TestPlan = { copy: "", requests: [], shifts: [], needsBodies: false, files: [], missing: [] };
+  const plan: TestPlan = { copy: "", requests: [], shifts: [], needsBodies: false, doubtful: test.parsed.doubtful, files: [], missing: [] };
   const scope = new FileScope();
   const given = (name: string) => scope.sets(name) ? undefined : rules.variables.get(name)?.text;
   const isMissing = (name: string) => !scope.sets(name) && !rules.variables.has(name);
@@ -132,7 +133,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): Tes
     reported.add(name);
     plan.missing.push({ name, use: { message: "", file: test.path, ...locate(test.source, offset) } });
   }
-  plan.copy = printHurl({ entries, trailing: test.parsed.trailing }, lineRecorder(plan));
+  plan.copy = printHurl({ ...test.parsed, entries }, lineRecorder(plan));
   return plan;
 }
 
@@ -186,7 +187,7 @@ function expectsRedirect(entry: Entry): boolean {
 
 function filesOf(entry: Entry, testPath: string, render: (template: Template) => Known): FileUse[] {
   const uses: FileUse[] = [];
-  for (const message of messagesOf({ entries: [entry], trailing: "" })) {
+  for (const message of messagesOf({ entries: [entry] })) {
     for (const { files } of statementsOf(message)) {
       for (const name of files) {
         const { text, complete } = render(name);

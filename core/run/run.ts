@@ -61,12 +61,16 @@ export async function runTests(
       journal.emit(started(selection ?? request));
     }
     const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
-    const { version = "", problem } = hurlSupport(await hurl.version("hurl"));
-    if (problem) throw new ProblemError(problem);
-    const [, plan] = await Promise.all([
+    // Hurl examines the gates while the tests are read.
+    const [support, verified, planned] = await Promise.allSettled([
+      hurl.version("hurl").then(hurlSupport),
       verifyGates(hurl, policy.gates),
       planRun(files, policy, selection, ports.shell),
     ]);
+    const { version = "", problem } = settled(support);
+    if (problem) throw new ProblemError(problem);
+    settled(verified);
+    const plan = settled(planned);
     redactor = redactorFor(plan);
     announce(journal, plan, version, redactor);
     if (plan.noMatch) return { status: "no_match", exit_code: plan.noMatch.expected ? 0 : 1 };
@@ -116,6 +120,11 @@ export async function runTests(
     journal.close();
   }
   return journal.flush();
+}
+
+function settled<T>(result: PromiseSettledResult<T>): T {
+  if (result.status === "rejected") throw result.reason;
+  return result.value;
 }
 
 function started(request: RunRequest): RunStarted {

@@ -83,7 +83,10 @@ export class Redactor {
   }
 
   #maskByContext(text: string): string {
-    let masked = text.replace(TOKEN_SHAPES, (token) => this.#hide(token))
+    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.#hide(token));
+    // Most texts are plain URLs, in which nothing has a name.
+    if (/^https?:[\w./:-]*$/.test(text)) return shapeless;
+    let masked = shapeless
       .replace(PASSWORD_AFTER_USER, (_, url, inUrl, flag, inFlag) => (url ?? flag) + this.#hide(inUrl ?? inFlag))
       .replace(CURL_COOKIES, (_, flag, cookies) => flag + this.#maskHeader("cookie", cookies))
       .replace(HEADER, (whole, ...groups) => {
@@ -102,7 +105,8 @@ export class Redactor {
   #maskNamed(text: string, namePattern: RegExp, valuePattern: RegExp): string {
     let output = "";
     let copiedTo = 0;
-    for (const { 0: whole, 1: name = "", index } of text.matchAll(namePattern)) {
+    for (let found; (found = namePattern.exec(text));) {
+      const { 0: whole, 1: name = "", index } = found;
       if (index < copiedTo || !this.isSecretName(decoded(name))) continue;
       const start = valuePattern.lastIndex = index + whole.length;
       const value = valuePattern.exec(text)?.[0] ?? "";

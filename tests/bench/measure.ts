@@ -28,8 +28,12 @@ export async function peakMemory(contender) {
       return "";
     }
   };
-  const residentKb = (pid) => {
-    const own = Number(/VmRSS:\s+(\d+)/.exec(read(`/proc/${pid}/status`))?.[1] ?? 0);
+  const residentKb = (pid, parentProgram) => {
+    // Until it has started its own program, a child is only a second view of its parent's memory.
+    const program = read(`/proc/${pid}/cmdline`);
+    const status = read(`/proc/${pid}/status`);
+    if (program === parentProgram) return 0;
+    const own = Number(/VmRSS:\s+(\d+)/.exec(status)?.[1] ?? 0);
     let threads = [];
     try {
       threads = [...Deno.readDirSync(`/proc/${pid}/task`)];
@@ -37,7 +41,7 @@ export async function peakMemory(contender) {
       // The process has just ended.
     }
     const children = threads.flatMap(({ name }) => read(`/proc/${pid}/task/${name}/children`).match(/\d+/g) ?? []);
-    return children.reduce((sum, child) => sum + residentKb(child), own);
+    return children.reduce((sum, child) => sum + residentKb(child, program), own);
   };
   let peak = 0;
   await timed(contender, async (child) => {

@@ -2,8 +2,8 @@ import type { BatchEnd, StoredBody } from "../../core/hurl/runner.ts";
 import { ProblemError } from "../../core/problems/problem.ts";
 import type { Leg } from "./lane.ts";
 
-/** A body this small is its own digest; hashing it would cost more than comparing it. */
-const INLINE_BYTES = 256;
+/** A body this small is cheaper to carry than to hash and read again. */
+const INLINE_BYTES = 1024;
 
 type HurlReport = { entries: { calls: { response: { body?: string } }[] }[] }[];
 
@@ -29,15 +29,15 @@ export async function storedBodies(folder: string, legs: Leg[]): Promise<BatchEn
       const stored: (StoredBody | undefined)[] = bodies[position] = [];
       for (const { calls } of report[at]?.entries ?? []) {
         const name = calls.at(-1)?.response.body;
-        const path = `${store}/${name}`;
-        stored.push(name ? { path, digest: await digestOf(Deno.readFileSync(path)) } : undefined);
+        stored.push(name ? await storedAt(`${store}/${name}`) : undefined);
       }
     }
   }
   return bodies;
 }
 
-async function digestOf(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  if (bytes.length <= INLINE_BYTES) return bytes.toBase64();
-  return `#${new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toBase64()}`;
+async function storedAt(path: string): Promise<StoredBody> {
+  const bytes = Deno.readFileSync(path);
+  if (bytes.length <= INLINE_BYTES) return { base64: bytes.toBase64() };
+  return { path, sha256: new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toBase64() };
 }

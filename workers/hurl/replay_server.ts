@@ -36,8 +36,8 @@ export function startReplayServer(playbacks: Playback[]): { url: string } & Disp
   return { url: `http://${LOOPBACK}:${listener.addr.port}/${key}`, [Symbol.dispose]: () => listener.close() };
 }
 
-function responseOf({ headers, bodyPath }: Playback): Uint8Array {
-  const body = bodyPath === undefined ? undefined : Deno.readFileSync(bodyPath);
+function responseOf({ headers, body: stored }: Playback): Uint8Array {
+  const body = stored && ("path" in stored ? Deno.readFileSync(stored.path) : Uint8Array.fromBase64(stored.base64));
   const head = encoder.encode(`HTTP/1.1 200 OK\r\n${headers}${body ? `Content-Length: ${body.length}\r\n` : ""}\r\n`);
   if (!body) return head;
   const response = new Uint8Array(head.length + body.length);

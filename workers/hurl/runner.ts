@@ -52,7 +52,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
     };
 
     let positions = [...files.keys()];
-    if (keepBodies && files.length > 1) {
+    if (keepBodies && files.length > 1 && batch.doubtful.length > 0) {
       // A syntax error ends the process, and the bodies of the files before it would go with it.
       const rejected = new Set<number>();
       const reject = (ends: FileEnd[]) => {
@@ -60,7 +60,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
         for (const { position } of errors) rejected.add(position);
         if (errors.length > 0) onEnds(errors);
       };
-      const { interrupted } = await runLane({ ...lane, args: () => PARSE_ONLY, onEnds: reject }, positions);
+      const { interrupted } = await runLane({ ...lane, args: () => PARSE_ONLY, onEnds: reject }, batch.doubtful);
       if (interrupted || processes.epoch !== epoch) return { folder, interrupted, bodies: [] };
       positions = positions.filter((position) => !rejected.has(position));
     }
