@@ -121,7 +121,7 @@ function readArgument(scanner: Scanner, kind: Argument): Template | undefined {
 }
 
 function readOperand(scanner: Scanner, predicate: string, accepted: Operand[]): string {
-  scanner.skipSpaces();
+  scanner.expect(/\w/.test(predicate) ? /[ \t]+/y : /[ \t]*/y, `a space and a value after "${predicate}"`);
   const start = scanner.offset;
   const kind = readOperandKind(scanner) ??
     scanner.fail(`expected a value after "${predicate}"`, start, "Text goes in double quotes.");

@@ -61,8 +61,10 @@ export function readTemplate(scanner: Scanner, form: TextForm): Template {
     if (text) parts.push(text);
     text = "";
     parts.push(notePlaceholder(scanner, start + found.index));
-    at = raw.indexOf("}}", found.index) + 2;
-    if (at === 1) scanner.fail('this "{{" is never closed with "}}"', start + found.index);
+    // Hurl ends a placeholder at its second closing brace, adjacent or not.
+    const firstBrace = raw.indexOf("}", found.index);
+    at = firstBrace === -1 ? 0 : raw.indexOf("}", firstBrace + 1) + 1;
+    if (at === 0) scanner.fail('this "{{" is never closed with "}}"', start + found.index);
   }
   text += raw.slice(at);
   if (text) parts.push(text);
@@ -86,7 +88,8 @@ export function readPlaceholder(scanner: Scanner): Placeholder | undefined {
 function notePlaceholder(scanner: Scanner, offset: number): Placeholder {
   PLACEHOLDER_NAME.lastIndex = offset;
   const name = PLACEHOLDER_NAME.exec(scanner.source)?.[1] ?? scanner.fail("expected a variable name", offset + 2);
-  scanner.doubtful ||= /[^ -~]/.test(name);
+  BARE_PLACEHOLDER.lastIndex = offset;
+  scanner.doubtful ||= /[^ -~]/.test(name) || !BARE_PLACEHOLDER.test(scanner.source);
   const placeholder = { name, offset: PLACEHOLDER_NAME.lastIndex - name.length };
   scanner.placeholders.push(placeholder);
   return placeholder;

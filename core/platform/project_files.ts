@@ -93,7 +93,7 @@ export class ProjectFiles {
     const staged: string[] = [];
     try {
       for (const [path, text] of files) {
-        this.#prepare(path);
+        this.#prepare(path, staged);
         staged.push(path);
         attempt("write", path, () => Deno.writeFileSync(this.#staging(path), encoder.encode(text)));
       }
@@ -123,7 +123,7 @@ export class ProjectFiles {
     return { append: (text) => attempt("write", path, () => append(text)), close: () => file.close() };
   }
 
-  #prepare(path: string): void {
+  #prepare(path: string, staged: string[] = []): void {
     if (this.kindOf(path) === "folder") {
       throw new ProblemError({ message: `cannot write ${path}: it is a folder`, hint: "Move or rename the folder." });
     }
@@ -134,7 +134,7 @@ export class ProjectFiles {
     const top = path.slice(0, path.indexOf("/"));
     const ignoreFile = `${top}/.gitignore`;
     const rules = PRIVATE_FOLDERS.get(top);
-    if (rules && path !== ignoreFile && !this.kindOf(ignoreFile)) this.write([[ignoreFile, rules]]);
+    if (rules && ![path, ...staged].includes(ignoreFile) && !this.kindOf(ignoreFile)) this.write([[ignoreFile, rules]]);
   }
 
   #publish(path: string): void {

@@ -14,6 +14,9 @@ const count = (least: number, most: number) => numeric(z.int().check(z.gte(least
 const cost = z.optional(numeric(z.number().check(z.gte(0))));
 const oneLine = text.check(z.refine((value) => !/\p{Cc}/u.test(value), "must be one line, without control characters"));
 
+/** Text that people also write as a bare number, which editors should then accept. */
+const label = z.pipe(z.union([text, z.number()]), z.transform(String));
+
 /** Year first, so that day and month cannot be confused. */
 const date = z.pipe(
   z.transform((input) => {
@@ -52,7 +55,7 @@ const agent = z.optional(z.strictObject({
 const waiver = z.strictObject({
   test: about("The test's path from the project root.", text),
   rule_id: about("The gate's id.", text),
-  issue_id: text,
+  issue_id: label,
   expires: about("The last day on which the waiver applies.", date),
   reason: text,
 });
@@ -74,7 +77,7 @@ const settings = z.strictObject({
 
 export const policySchema = z.strictObject({
   project: oneLine,
-  version: z.optional(z.union([text, z.number()])),
+  version: z.optional(label),
   description: z.optional(text),
   sources: z.optional(
     z.partial(z.strictObject({ spec: text, stories: text, traffic: text, graph: text, types: text })),

@@ -35,7 +35,10 @@ function scriptFor(questions: Question[], playbacks: Playback[]): Script {
   const text: string[] = [];
   const lines: number[] = [];
   // Questions that read nothing but their own fact share one request.
-  const entries = Map.groupBy(questions.entries(), ([at, { variables, playback }]) => playback || variables.length > 0 ? at : -1);
+  const entries = Map.groupBy(
+    questions.entries(),
+    ([at, { variables, playback }]) => playback || variables.length > 0 ? at : -1,
+  );
   for (const entry of entries.values()) {
     const playback = entry[0]?.[1].playback ?? { headers: "" };
     // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.

@@ -22,13 +22,16 @@ export async function verifyGates(hurl: HurlRunner, gates: Gate[]): Promise<void
   if (causes.size === 0) return;
   const hint = "Check it against https://hurl.dev/docs/asserting-response.html and your version of Hurl.";
   throw new ProblemError(
-    [...causes].map(([gate, cause]) => gate.problem(`gate "${gate.info.id}" has an invalid Hurl assert: ${cause}`, hint)),
+    [...causes].map(([gate, cause]) =>
+      gate.problem(`gate "${gate.info.id}" has an invalid Hurl assert: ${cause}`, hint)
+    ),
   );
 }
 
 function trialsOf({ text, query, filters, predicate, operand }: Assert): Question[] {
   const trials: Question[] = [{ assert: text, variables: [] }];
-  const tryOn = (document: string, check: string) => trials.push({ assert: ` ${check}\n`, variables: [], fact: quote(document) });
+  const tryOn = (document: string, check: string) =>
+    trials.push({ assert: ` ${check}\n`, variables: [], fact: quote(document) });
   for (const { name, argument } of [query, ...filters]) {
     const term = name === "replaceRegex" ? "regex" : name;
     const document = STAND_INS.get(term);

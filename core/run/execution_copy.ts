@@ -74,7 +74,15 @@ export interface ParsedTest {
 
 /** Only `block` gates that certainly match, and are not waived, are injected; the rest are judged by replay. */
 export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): TestPlan {
-  const plan: TestPlan = { copy: "", requests: [], shifts: [], needsBodies: false, doubtful: test.parsed.doubtful, files: [], missing: [] };
+  const plan: TestPlan = {
+    copy: "",
+    requests: [],
+    shifts: [],
+    needsBodies: false,
+    doubtful: test.parsed.doubtful,
+    files: [],
+    missing: [],
+  };
   const scope = new FileScope();
   const given = (name: string) => scope.sets(name) ? undefined : rules.variables.get(name)?.text;
   const isMissing = (name: string) => !scope.sets(name) && !rules.variables.has(name);

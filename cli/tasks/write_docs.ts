@@ -1,0 +1,3 @@
+import { generatedDocs } from "./generated_docs.ts";
+
+for (const [path, text] of generatedDocs()) Deno.writeTextFileSync(path, text);
