@@ -22,13 +22,14 @@ export function withAsserts(entry: Entry, asserts: Assert[]): Entry {
   return { request: entry.request, response: { ...response, sections } };
 }
 
+/** The option comes before the entry's own, which can therefore override it. */
 export function withOption(entry: Entry, name: string, value: string): Entry {
   const option: Field = { ...added(`${name}: ${value}`), name: [name], value: [value] };
   const hasOptions = entry.request.sections.some((section) => section.name === "Options");
   const sections = hasOptions
     ? entry.request.sections
     : [...entry.request.sections, { name: "Options" as const, header: OPTIONS_HEADER, items: [] }];
-  return editOptions({ ...entry, request: { ...entry.request, sections } }, (options) => [...options, option]);
+  return editOptions({ ...entry, request: { ...entry.request, sections } }, (options) => [option, ...options]);
 }
 
 export function withoutOptions(entry: Entry, unwanted: (option: Field) => boolean): Entry {

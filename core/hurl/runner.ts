@@ -9,8 +9,8 @@ export interface Batch {
   cwd: string;
   /** Where `file,…;` resolves from. */
   fileRoot?: string;
-  /** Name and value, spelled for Hurl. They reach it in a private file, never as arguments. */
-  variables: [string, string][];
+  /** The text of a variables file. Values never travel as arguments. */
+  variables: string;
   followRedirects: boolean;
   /** The time allowed for one file. */
   timeoutMs: number;

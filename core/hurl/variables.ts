@@ -14,9 +14,15 @@ export function valueOf(written: string): Value {
   return { text: written, typed: isDecimal || /^(?:true|false|null|0|[1-9]\d*|-[1-9]\d{0,17})$/.test(written) };
 }
 
-/** The value as Hurl's variables file and `HURL_VARIABLE_*` spell it. */
-export function spell({ text, typed }: Value): string {
-  return typed ? text : `"${text}"`;
+/** A variables file cannot hold such a value; a `variable` option can. */
+export function spansLines({ text }: Value): boolean {
+  return /[\r\n]/.test(text);
+}
+
+/** Hurl takes whatever lies between a value's outer quotes as it is. */
+export function variablesFile(variables: Map<string, Value>): string {
+  return [...variables].filter(([, value]) => !spansLines(value))
+    .map(([name, { text, typed }]) => `${name}=${typed ? text : `"${text}"`}\n`).join("");
 }
 
 /** Follows which variables a file has set for itself, entry by entry. */

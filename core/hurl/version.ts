@@ -1,6 +1,6 @@
 import type { Problem } from "../problems/problem.ts";
 
-export const MINIMUM_HURL = "6.1.0";
+export const MINIMUM_HURL = "6.1.1";
 
 export interface HurlSupport {
   compatibility: "compatible" | "missing" | "unsupported" | "unparsable";

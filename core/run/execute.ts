@@ -1,5 +1,5 @@
 import type { Batch, BatchEnd, HurlRunner } from "../hurl/runner.ts";
-import { spell } from "../hurl/variables.ts";
+import { variablesFile } from "../hurl/variables.ts";
 import { questionFor, readsBody } from "../replay/question.ts";
 import { ReplayQueue } from "../replay/replay_queue.ts";
 import type { Redactor } from "../secrets/redactor.ts";
@@ -134,7 +134,7 @@ export class Execution {
       doubtful: tests.flatMap(({ plan }, position) => plan.doubtful ? position : []),
       cwd: this.root,
       fileRoot: folder,
-      variables: [...this.plan.variables].map(([name, value]) => [name, spell(value)]),
+      variables: variablesFile(this.plan.variables),
       followRedirects: this.plan.followRedirects,
       timeoutMs: this.plan.policy.document.settings.timeout,
       keepBodies: tests.some(({ plan }) => plan.needsBodies),

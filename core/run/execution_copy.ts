@@ -16,8 +16,8 @@ import {
   type Template,
   type Term,
 } from "../hurl/syntax.ts";
-import { renderKnown } from "../hurl/template.ts";
-import { FileScope } from "../hurl/variables.ts";
+import { quote, renderKnown } from "../hurl/template.ts";
+import { FileScope, spansLines } from "../hurl/variables.ts";
 import { type Address, addressOf, type Known } from "../policy/address.ts";
 import { matches } from "../policy/condition.ts";
 import type { Gate } from "../policy/gate.ts";
@@ -134,6 +134,12 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): Tes
     });
     return withAsserts(copy, injected.map(({ assert }) => assert));
   });
+
+  for (const [name, value] of rules.variables) {
+    if (entries[0] && spansLines(value)) {
+      entries[0] = withOption(entries[0], "variable", `${name}=${quote(value.text)}`);
+    }
+  }
 
   const reported = new Set<string>();
   for (const { name, offset } of scope.needs) {

@@ -80,6 +80,7 @@ export function resultOf(
       failures.push({ ...place, title, source: sourceLine(test.source, line), detail: answer.reason, hint });
     }
   }
+  failures.sort((a, b) => Number(b.level === "block") - Number(a.level === "block"));
   const failing = new Set(failures.map(({ request }) => request));
   for (const [at, request] of requests.entries()) {
     // The time limit is ours, not part of the user's request; a bare "curl" is a request that was never built.

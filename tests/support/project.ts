@@ -16,6 +16,10 @@ export function cleanEnvironment() {
   return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !isOurs(name)));
 }
 
+export function isInstalled(program) {
+  return Deno.env.get("PATH").split(":").some((folder) => existsSync(`${folder}/${program}`));
+}
+
 export async function finish(child) {
   const { code, stdout, stderr } = await child.output();
   const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
@@ -106,9 +110,9 @@ export function outcomes(test) {
   return test.requests.map(({ gates }) => gates.map(({ rule_id, outcome }) => `${rule_id}:${outcome}`).join(" "));
 }
 
-export async function until(condition, what = String(condition)) {
+export async function until(condition, what = () => String(condition)) {
   for (const deadline = Date.now() + 20_000; !await condition();) {
-    assert(Date.now() < deadline, `gave up waiting for ${what}`);
+    if (Date.now() > deadline) assert.fail(`gave up waiting for ${what()}`);
     await new Promise((resume) => setTimeout(resume, 20));
   }
 }

@@ -17,7 +17,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
   const versions = new Map<string, Promise<string | undefined>>();
   let folders = 0;
 
-  const stage = (files: string[], variables = ""): string => {
+  const stage = (files: string[], variables: string): string => {
     const folder = `${scratch}/${folders++}`;
     attempt("write to", "the temporary folder", () => {
       Deno.mkdirSync(folder);
@@ -30,12 +30,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
   const run = async (batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd> => {
     const { files, cwd, fileRoot, timeoutMs, keepBodies } = batch;
     const { epoch } = processes;
-    // A variables file holds one line per value; the rare value with more goes by environment.
-    const { short = [], long = [] } = Object.groupBy(
-      batch.variables,
-      ([, value]) => /[\r\n]/.test(value) ? "long" : "short",
-    );
-    const folder = stage(files, short.map(([name, value]) => `${name}=${value}\n`).join(""));
+    const folder = stage(files, batch.variables);
     const options = ["--variables-file", `${folder}/variables`, "--max-time", `${timeoutMs}ms`];
     if (fileRoot !== undefined) options.push(`--file-root=${fileRoot}`);
     if (batch.followRedirects) options.push("--location");
@@ -43,7 +38,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
       processes,
       folder,
       cwd,
-      env: { ...env, ...Object.fromEntries(long.map(([name, value]) => [`HURL_VARIABLE_${name}`, value])) },
+      env,
       args: (first) => keepBodies ? [...options, "--report-json", reportFolder(folder, first)] : options,
       // --max-time is per request, so a file that hangs ends by itself within twice its timeout. Waiting that
       // long is worth it only when killing Hurl would lose the bodies of the files before.
