@@ -39,7 +39,8 @@ export function oneOf<const Word extends string>(words: readonly Word[]) {
 }
 
 /** Parses and validates, or throws every problem found, each with its line and field. */
-export function parseYamlFile<T>(source: string, file: string, schema: z.ZodMiniType<T>): YamlFile<T> {
+export function parseYamlFile<T>(saved: string, file: string, schema: z.ZodMiniType<T>): YamlFile<T> {
+  const source = saved.replace(/\r(?!\n)/g, "\n");
   const document = parseDocument(source, { merge: true, prettyErrors: false, logLevel: "silent" });
   const [error] = [...document.errors, ...document.warnings];
   if (error) {

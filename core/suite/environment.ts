@@ -88,9 +88,24 @@ export function parseEnvironment(source: string, file: string): Map<string, Valu
       : nameComplaint(name) ?? (lines.has(name) ? `"${name}" is already set on line ${lines.get(name)}` : undefined);
     if (message) problems.push({ file, line: at + 1, message, hint: "Write one name=value on each line." });
     if (name === undefined) continue;
+    const ambiguity = ambiguityIn(right?.trimEnd() ?? "");
+    if (ambiguity) problems.push({ file, line: at + 1, ...ambiguity });
     lines.set(name, at + 1);
     values.set(name, valueOf(right?.trim() ?? ""));
   }
   if (problems.length > 0) throw new ProblemError(problems);
   return values;
+}
+
+/** Other tools read these forms differently from one another, and a wrong guess would be sent to the server. */
+function ambiguityIn(value: string): Problem | undefined {
+  if (/^\s*".*"$/.test(value)) return undefined;
+  if (/\s#/.test(value)) {
+    const hint = "Move a comment to a line of its own, or put the whole value in double quotes.";
+    return { message: 'the " #" in this value may or may not start a comment', hint };
+  }
+  if (/^\s*'.*'$/.test(value)) {
+    const hint = "Use double quotes instead; to keep the single ones, put double quotes around them.";
+    return { message: "the single quotes around this value may or may not be part of it", hint };
+  }
 }

@@ -16,6 +16,9 @@ export function loadTest(files: ProjectFiles, path: string): TestFile {
   let source: string | undefined;
   try {
     source = files.read(path, TEST_SIZE_LIMIT);
+    if (source.includes("\r") && !source.includes("\n")) {
+      throw new ProblemError({ message: "its lines end in CR alone, which Hurl cannot read", hint: "Save it with LF or CRLF." });
+    }
     const parsed = parseHurl(source);
     const metadata = readMetadata(source, parsed);
     if (metadata.problems.length > 0) throw new ProblemError(metadata.problems);
