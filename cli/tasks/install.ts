@@ -33,7 +33,9 @@ function install(root: string): void {
   Deno.renameSync(staged, library);
 
   const permissions = manifest.tasks.entroping.command.match(/--(?:allow|no)-\S+/g) ?? [];
-  const flags = ["--quiet", "--no-config", "--no-lock", "--unstable-worker-options", ...permissions];
+  // Hurl's lanes already fill the cores, so helper threads for garbage collection only get in their way.
+  const runtime = ["--unstable-worker-options", "--v8-flags=--single-threaded-gc"];
+  const flags = ["--quiet", "--no-config", "--no-lock", ...runtime, ...permissions];
   const launcher = [
     "#!/bin/sh",
     ...(hurl ? [`PATH="$PATH:"${shellQuote(dirname(hurl))}`] : []),

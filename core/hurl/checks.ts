@@ -76,10 +76,11 @@ export function readAssert(scanner: Scanner): Assert {
   return Object.assign(scanner.endStatement(), { query, filters, negated, predicate, operand });
 }
 
-/** Parses text that must be exactly one assert. */
+/** Parses text that must be exactly one assert, which stands on its own and so can name no file. */
 export function parseAssert(source: string): Assert {
   const scanner = new Scanner(source);
   const assert = readAssert(scanner);
+  if (scanner.files.length > 0) scanner.fail("a gate cannot read a file", 0, "Compare a digest: sha256 == hex,…;");
   return scanner.atEnd ? assert : scanner.fail("expected one assert, found more");
 }
 

@@ -2,7 +2,7 @@
 import type { Assert, Entry, Field, Statement } from "./syntax.ts";
 
 function added(text: string): Statement {
-  return { leading: "", text: `${text}\n`, line: 0, placeholders: [], files: [] };
+  return { leading: "", text: `${text}\n`, line: 0, placeholders: [] };
 }
 
 const ANY_STATUS = added("HTTP *");
@@ -19,7 +19,7 @@ export function withAsserts(entry: Entry, asserts: Assert[]): Entry {
   if (!sections.some(({ name }) => name === "Asserts")) {
     sections.push({ name: "Asserts", header: ASSERTS_HEADER, items: asserts });
   }
-  return { request: entry.request, response: { ...response, sections } };
+  return { ...entry, response: { ...response, sections } };
 }
 
 /** The option comes before the entry's own, which can therefore override it. */

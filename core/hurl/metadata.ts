@@ -1,6 +1,5 @@
 import type { Problem } from "../problems/problem.ts";
-import { countLines } from "./scanner.ts";
-import { type HurlFile, messagesOf, statementsOf } from "./syntax.ts";
+import type { HurlFile } from "./syntax.ts";
 
 /** What a file's `# entroping: key=value` comments say about it. */
 export interface Metadata {
@@ -11,7 +10,7 @@ export interface Metadata {
   problems: Problem[];
 }
 
-const COMMENT = /^[ \t\uFEFF]*#[ \t]*entroping[ \t]*:(.*)$/gim;
+const COMMENT = /^[ \t\uFEFF]*#[ \t]*entroping[ \t]*:(.*)/i;
 const PAIR = /^([A-Za-z_]\w*)[ \t]*=(.*)$/;
 const MANAGED_MARKER = /^managed-(?:begin|end)\b/;
 /** Frozen traffic states these once per request; the first stands for the file. */
@@ -20,23 +19,12 @@ const REPEATABLE = new Set(["role", "captured_at"]);
 /** Text inside a body is not a comment. Without `parsed` that cannot be told, and every line counts. */
 export function readMetadata(source: string, parsed?: HurlFile): Metadata {
   const metadata: Metadata = { tags: [], values: new Map(), lines: new Map(), problems: [] };
-  const scan = (text: string, endLine: number) => {
-    let line = endLine - countLines(text);
-    let countedTo = 0;
-    for (const match of text.matchAll(COMMENT)) {
-      line += countLines(text, countedTo, match.index);
-      countedTo = match.index;
-      const comment = match[1]?.trim() ?? "";
-      const isProse = !match[0].includes("entroping") && !PAIR.test(comment);
-      const complaint = isProse ? undefined : record(metadata, comment, line);
-      if (complaint) metadata.problems.push({ ...complaint, line, excerpt: match[0].trim() });
-    }
-  };
-  for (const message of parsed ? messagesOf(parsed) : []) {
-    for (const { leading, line } of statementsOf(message)) if (leading.includes("#")) scan(leading, line);
+  for (const { text, line } of parsed?.comments ?? source.split("\n").map((text, at) => ({ text, line: at + 1 }))) {
+    const comment = COMMENT.exec(text)?.[1]?.trim();
+    const isProse = comment === undefined || (!text.includes("entroping") && !PAIR.test(comment));
+    const complaint = isProse ? undefined : record(metadata, comment, line);
+    if (complaint) metadata.problems.push({ ...complaint, line, excerpt: text.trim() });
   }
-  const tail = parsed?.trailing ?? source;
-  if (tail.includes("#")) scan(tail, countLines(source) + 1);
   return metadata;
 }
 

@@ -28,12 +28,11 @@ export function parseHurl(source: string): HurlFile {
   const scanner = new Scanner(source);
   const entries: Entry[] = [];
   while (!scanner.atEnd) {
-    entries.push({
-      request: readRequest(scanner),
-      response: scanner.sees(/HTTP/y) ? readResponse(scanner) : undefined,
-    });
+    const request = readRequest(scanner);
+    const response = scanner.sees(/HTTP/y) ? readResponse(scanner) : undefined;
+    entries.push({ request, response, files: scanner.files.splice(0) });
   }
-  return { entries, trailing: scanner.rest, doubtful: scanner.doubtful };
+  return { entries, trailing: scanner.rest, comments: scanner.comments, doubtful: scanner.doubtful };
 }
 
 function readRequest(scanner: Scanner): Entry["request"] {

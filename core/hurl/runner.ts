@@ -2,9 +2,10 @@
 
 /** Files for one Hurl process to run in order. */
 export interface Batch {
-  /** The text of each file. */
-  files: string[];
-  /** The positions of the files that Hurl might fail to parse. */
+  /** Where the files were staged, and their positions there. */
+  folder: string;
+  positions: number[];
+  /** Those that Hurl might fail to parse. */
   doubtful: number[];
   cwd: string;
   /** Where `file,…;` resolves from. */
@@ -18,7 +19,7 @@ export interface Batch {
   keepBodies: boolean;
 }
 
-/** How one file of a batch ended; `position` is its index in the batch. */
+/** How one file ended. */
 export type FileEnd =
   & { position: number }
   & (
@@ -32,12 +33,12 @@ export type FileEnd =
 export type StoredBody = { base64: string } | { path: string; sha256: string };
 
 export interface BatchEnd {
-  /** To give to `release`. */
+  /** Holds the variables and the stored bodies, until it is given to `release`. */
   folder: string;
   /** A signal from outside, such as Ctrl-C at the terminal, ended Hurl. */
   interrupted: boolean;
   /** By file position, then by attempt: the body of the attempt's last call. A killed process stores none. */
-  bodies: (StoredBody | undefined)[][];
+  bodies: Map<number, (StoredBody | undefined)[]>;
 }
 
 /** A recorded response, or the part of one that an assert reads. */
@@ -53,6 +54,8 @@ export const REPLAY_URL = "entroping_replay";
 export interface HurlRunner {
   /** The first line of `hurl --version` or `hurlfmt --version`; nothing when it is not installed. */
   version(program: "hurl" | "hurlfmt"): Promise<string | undefined>;
+  /** Writes files into a private folder of this name. */
+  stage(folder: string, files: [position: number, text: string][]): Promise<void>;
   /** Every file is reported once, and none is started twice. After `stop`, the unfinished ones are not reported. */
   run(batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd>;
   /** Runs every entry of the files, failing or not, against the playbacks. */

@@ -1,5 +1,5 @@
 import { locate, ProblemError } from "../problems/problem.ts";
-import type { Placeholder, Statement, Template } from "./syntax.ts";
+import type { Comment, Placeholder, Statement, Template } from "./syntax.ts";
 
 const LINE_END = /[ \t]*(?:#[^\n]*)?(?:\r?\n|$)/y;
 const SPACES = /[ \t]*/y;
@@ -7,9 +7,10 @@ const SPACES = /[ \t]*/y;
 /** A cursor over Hurl source. Every pattern given to it must be sticky. */
 export class Scanner {
   offset = 0;
-  /** What the statement being read refers to; the value readers add to these. */
+  /** The value readers add to these: the placeholders of the statement being read, and the files of the entry. */
   placeholders: Placeholder[] = [];
-  files: Template[] = [];
+  readonly files: Template[] = [];
+  readonly comments: Comment[] = [];
   /** Set by a reader that accepts what it has not fully checked. */
   doubtful = false;
   #statementEnd = 0;
@@ -69,24 +70,29 @@ export class Scanner {
       this.skipSpaces();
       this.fail("expected the end of the line");
     }
-    this.#line += countLines(this.source, this.#countedTo, this.#textStart);
-    this.#countedTo = this.#textStart;
     const statement = {
       leading: this.source.slice(this.#statementEnd, this.#textStart),
       text: this.source.slice(this.#textStart, this.offset),
-      line: this.#line,
+      line: this.#lineAt(this.#textStart),
       placeholders: this.placeholders,
-      files: this.files,
     };
     this.placeholders = [];
-    this.files = [];
     this.#statementEnd = this.offset;
     this.#skipToStatement();
     return statement;
   }
 
+  /** Offsets must be asked in rising order. */
+  #lineAt(offset: number): number {
+    this.#line += countLines(this.source, this.#countedTo, offset);
+    this.#countedTo = offset;
+    return this.#line;
+  }
+
   #skipToStatement(): void {
-    while (!this.atEnd && this.skip(LINE_END));
+    for (let text; (text = this.take(LINE_END));) {
+      if (text.includes("#")) this.comments.push({ text, line: this.#lineAt(this.offset - text.length) });
+    }
     this.#textStart = this.offset;
     this.skipSpaces();
   }

@@ -16,8 +16,6 @@ export interface Statement {
   /** Where `text` starts; 0 for a statement that Entroping added. */
   line: number;
   placeholders: Placeholder[];
-  /** The files that it makes Hurl read or write, relative to the test's folder. */
-  files: Template[];
 }
 
 export interface RequestLine extends Statement {
@@ -77,36 +75,40 @@ export interface Message<Start, S> {
 export interface Entry {
   request: Message<RequestLine, RequestSection>;
   response?: Message<StatusLine, ResponseSection>;
+  /** The files that it makes Hurl read or write, relative to the test's folder. */
+  files: Template[];
+}
+
+export interface Comment {
+  text: string;
+  line: number;
 }
 
 export interface HurlFile {
   entries: Entry[];
   /** The blank lines and comments after the last statement. */
   trailing: string;
+  /** Each comment that has a line to itself. */
+  comments: Comment[];
   /** It holds something that only Hurl can judge, or that not every Hurl knows, so Hurl may yet reject it. */
   doubtful: boolean;
 }
 
-/** A request or a response, seen only as text. */
-export type AnyMessage = Message<Statement, Section<string, Statement>>;
-
-export function statementsOf({ start, headers, sections, body }: AnyMessage): Statement[] {
-  const statements = [start, ...headers];
-  for (const { header, items } of sections) {
-    statements.push(header);
-    for (const item of items) statements.push(item);
+/** Visits a request's or response's statements in order, but for those in the section named `except`. */
+export function eachStatement(
+  message: Message<Statement, Section<string, Statement>> | undefined,
+  visit: (statement: Statement) => void,
+  except?: string,
+): void {
+  if (!message) return;
+  visit(message.start);
+  for (const header of message.headers) visit(header);
+  for (const { name, header, items } of message.sections) {
+    if (name === except) continue;
+    visit(header);
+    for (const item of items) visit(item);
   }
-  if (body) statements.push(body);
-  return statements;
-}
-
-export function messagesOf(file: Pick<HurlFile, "entries">): AnyMessage[] {
-  const messages: AnyMessage[] = [];
-  for (const { request, response } of file.entries) {
-    messages.push(request);
-    if (response) messages.push(response);
-  }
-  return messages;
+  if (message.body) visit(message.body);
 }
 
 export function fieldsOf(entry: Entry, section: RequestSection["name"]): Field[] {

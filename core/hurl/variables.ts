@@ -1,4 +1,13 @@
-import { capturesOf, type Entry, fieldsOf, literalOf, optionOf, type Placeholder, statementsOf } from "./syntax.ts";
+import {
+  capturesOf,
+  eachStatement,
+  type Entry,
+  fieldsOf,
+  literalOf,
+  optionOf,
+  type Placeholder,
+  type Statement,
+} from "./syntax.ts";
 import { FUNCTIONS } from "./template.ts";
 
 /** A variable's characters, and whether Hurl should see them as a number, boolean or null instead of text. */
@@ -40,29 +49,26 @@ export class FileScope {
   /** Takes in what precedes the sending of the request. False when the entry is certainly skipped. */
   enterRequest(entry: Entry): boolean {
     for (const option of fieldsOf(entry, "Options")) {
-      this.use(option.placeholders);
+      this.#use(option);
       if (option.name[0] === "variable") this.#set.add(String(option.value[0]));
     }
     if (literalOf(optionOf(entry, "skip")?.value) === "true") return false;
-    const sections = entry.request.sections.filter(({ name }) => name !== "Options");
-    for (const statement of statementsOf({ ...entry.request, sections })) this.use(statement.placeholders);
+    eachStatement(entry.request, this.#use, "Options");
     return true;
   }
 
   /** Hurl evaluates a response's captures before its asserts, whatever order they are written in. */
   enterResponse(entry: Entry): void {
-    if (!entry.response) return;
     for (const capture of capturesOf(entry)) {
-      this.use(capture.placeholders);
+      this.#use(capture);
       const name = literalOf(capture.name);
       if (name === undefined) this.#anything = true;
       else this.#set.add(name);
     }
-    const sections = entry.response.sections.filter(({ name }) => name !== "Captures");
-    for (const statement of statementsOf({ ...entry.response, sections })) this.use(statement.placeholders);
+    eachStatement(entry.response, this.#use, "Captures");
   }
 
-  private use(placeholders: Placeholder[]): void {
+  readonly #use = ({ placeholders }: Statement): void => {
     for (const placeholder of placeholders) if (!this.sets(placeholder.name)) this.needs.push(placeholder);
-  }
+  };
 }

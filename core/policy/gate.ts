@@ -120,9 +120,5 @@ function parseGateAssert(source: string): Assert {
   if (/[\r\n]/.test(source)) {
     throw new ProblemError({ message: "it spans several lines", hint: "Write one gate for each assert." });
   }
-  const assert = parseAssert(source);
-  if (assert.files.length > 0) {
-    throw new ProblemError({ message: "a gate cannot read a file", hint: "Compare a digest: sha256 == hex,…;" });
-  }
-  return assert;
+  return parseAssert(source);
 }

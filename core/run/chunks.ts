@@ -45,6 +45,8 @@ export class ChunkQueue {
       : CAP_MS;
     const chunk: Chunk = { tests: [] };
     let budget = Math.min(CAP_MS, share);
+    // A small remainder is not worth a process of its own.
+    if (this.#remainingMs() < budget * 1.25) budget = Infinity;
     for (let test; (test = this.#tests[this.#next]) && chunk.tests.length < (this.single ? 1 : CAP_FILES);) {
       const folder = test.plan?.files.length ? posix.dirname(test.path) : chunk.folder;
       const ms = this.#knownOf(test) ?? requestsIn(test) * this.#msPerRequest();

@@ -23,7 +23,7 @@ export class Execution {
 
   constructor(
     private plan: RunPlan,
-    private root: string,
+    private place: Pick<Batch, "cwd" | "folder">,
     timings: Map<string, number>,
     private hurl: HurlRunner,
     private redactor: Redactor,
@@ -103,25 +103,25 @@ export class Execution {
     if (tests.length === 0) return [];
 
     const { timeout } = this.plan.policy.document.settings;
-    const awaitingBodies: [RunnableTest, Observation, position: number][] = [];
+    const awaitingBodies: [RunnableTest, Observation][] = [];
     const announce = (test: PlannedTest | undefined) =>
       test && this.emit({ event: "lane_changed", lane, index: test.index });
     const batch = this.#batchOf(tests, chunk.folder);
     announce(tests[0]);
     const end = await this.hurl.run(batch, (ends) => {
       for (const fileEnd of ends) {
-        const test = tests[fileEnd.position] as RunnableTest;
+        const test = this.plan.tests[fileEnd.position] as RunnableTest;
         const observation = observe(test, fileEnd, this.plan, timeout, this.redactor);
         this.#queue.record(test, observation.durationMs);
         const readsBodies = batch.keepBodies &&
           observation.checks.some((it) => !it.answer && readsBody(it.gate.assert));
-        if (readsBodies) awaitingBodies.push([test, observation, fileEnd.position]);
+        if (readsBodies) awaitingBodies.push([test, observation]);
         else settle(test, observation);
       }
-      announce(tests[(ends.at(-1)?.position ?? 0) + 1]);
+      announce(tests[batch.positions.indexOf(ends.at(-1)?.position ?? -1) + 1]);
     });
     if (end.interrupted) this.#cancel();
-    for (const [test, observation, position] of awaitingBodies) settle(test, withBodies(observation, end, position));
+    for (const [test, observation] of awaitingBodies) settle(test, withBodies(observation, end, test.index));
     if (awaitsReplay) this.#replays.flush();
     await Promise.all(statuses);
     this.#background.push(this.#guard(Promise.all(results).then(() => this.hurl.release(end.folder))));
@@ -130,9 +130,9 @@ export class Execution {
 
   #batchOf(tests: RunnableTest[], folder: string | undefined): Batch {
     return {
-      files: tests.map(({ plan }) => plan.copy),
-      doubtful: tests.flatMap(({ plan }, position) => plan.doubtful ? position : []),
-      cwd: this.root,
+      ...this.place,
+      positions: tests.map(({ index }) => index),
+      doubtful: tests.filter(({ plan }) => plan.doubtful).map(({ index }) => index),
       fileRoot: folder,
       variables: variablesFile(this.plan.variables),
       followRedirects: this.plan.followRedirects,
@@ -174,6 +174,8 @@ function refused(refusal: NonNullable<PlannedTest["refusal"]>): Observation {
 }
 
 function withBodies(observation: Observation, { bodies }: BatchEnd, position: number): Observation {
-  for (const { exchange, attempt = 0 } of observation.checks) if (exchange) exchange.body = bodies[position]?.[attempt];
+  for (const { exchange, attempt = 0 } of observation.checks) {
+    if (exchange) exchange.body = bodies.get(position)?.[attempt];
+  }
   return observation;
 }

@@ -1,18 +1,13 @@
 import { posix } from "node:path";
-import { withAsserts, withOption, withoutOptions } from "../hurl/edit.ts";
+import { withAsserts, withOption } from "../hurl/edit.ts";
 import type { Metadata } from "../hurl/metadata.ts";
 import { printHurl } from "../hurl/print.ts";
 import {
-  assertsOf,
   capturesOf,
-  type Entry,
   fieldsOf,
   type HurlFile,
-  literalOf,
-  messagesOf,
   optionOf,
   type Statement,
-  statementsOf,
   type Template,
   type Term,
 } from "../hurl/syntax.ts";
@@ -26,6 +21,7 @@ import { locate, type Problem } from "../problems/problem.ts";
 import { readsBody } from "../replay/question.ts";
 import type { FileUse } from "../suite/changes.ts";
 import type { Variables } from "../suite/environment.ts";
+import { adapted } from "./adapt_entry.ts";
 
 /** What applies to every test of a run. */
 export interface Rules {
@@ -51,9 +47,8 @@ export interface PlannedRequest {
   captures: { query: Term; redact: boolean }[];
 }
 
-/** A test's execution copy, and what it takes to read Hurl's results back against the source. */
+/** What it takes to run a test's execution copy, and to read Hurl's results back against the source. */
 export interface TestPlan {
-  copy: string;
   requests: PlannedRequest[];
   /** Pairs of a line in the copy and its line in the source, wherever their distance changes. 0 marks added lines. */
   shifts: [copy: number, source: number][];
@@ -73,9 +68,8 @@ export interface ParsedTest {
 }
 
 /** Only `block` gates that certainly match, and are not waived, are injected; the rest are judged by replay. */
-export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): TestPlan {
+export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { plan: TestPlan; copy: string } {
   const plan: TestPlan = {
-    copy: "",
     requests: [],
     shifts: [],
     needsBodies: false,
@@ -113,7 +107,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): Tes
       else if (readsBody(gate.assert) && (match !== false || (readsAddress && mayRedirect))) plan.needsBodies = true;
     }
     if (isSent) {
-      plan.files.push(...filesOf(copy, test.path, render));
+      for (const name of entry.files) plan.files.push(fileUse(render(name), test.path));
       scope.enterResponse(entry);
       for (const gate of certain) {
         for (const { name, offset } of gate.assert.placeholders) {
@@ -147,8 +141,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): Tes
     reported.add(name);
     plan.missing.push({ name, use: { message: "", file: test.path, ...locate(test.source, offset) } });
   }
-  plan.copy = printHurl({ ...test.parsed, entries }, lineRecorder(plan));
-  return plan;
+  return { plan, copy: printHurl({ ...test.parsed, entries }, lineRecorder(plan)) };
 }
 
 function lineRecorder({ requests, shifts }: TestPlan): (statement: Statement, copyLine: number) => void {
@@ -175,39 +168,6 @@ function baseUrlsOf([first, ...rest]: Template, given: (name: string) => string 
   return [given("base_url"), leading].filter((base) => typeof base === "string");
 }
 
-/** Drops the options that would write into Hurl's result streams; none of them changes a request. */
-function adapted(entry: Entry, followRedirects: boolean, render: (template: Template) => Known): Entry {
-  const quiet = withoutOptions(entry, ({ name: [name], value }) => {
-    return name === "output" ? render(value).text === "-" : /^(?:verbose|very-verbose|verbosity)$/.test(String(name));
-  });
-  const decidesItself = optionOf(entry, "location") || optionOf(entry, "location-trusted");
-  return followRedirects && !decidesItself && expectsRedirect(entry) ? withOption(quiet, "location", "false") : quiet;
-}
-
-function expectsRedirect(entry: Entry): boolean {
-  const { start, headers = [] } = entry.response ?? {};
-  if (start?.status !== undefined) return start.status >= 300 && start.status < 400;
-  const isLocation = (name: Template | undefined) => literalOf(name)?.toLowerCase() === "location";
-  const statusChecks = assertsOf(entry).filter(({ query, negated }) => query.name === "status" && !negated);
-  if (statusChecks.length > 0) {
-    return statusChecks.some(({ predicate, operand }) =>
-      /^(?:(?:==|>=?|matches|startsWith)\D*3|>299)/.test(predicate + operand)
-    );
-  }
-  const checks = [...capturesOf(entry), ...assertsOf(entry).filter(({ negated }) => !negated)];
-  return headers.some(({ name }) => isLocation(name)) ||
-    checks.some(({ query }) => query.name === "header" && isLocation(query.argument));
-}
-
-function filesOf(entry: Entry, testPath: string, render: (template: Template) => Known): FileUse[] {
-  const uses: FileUse[] = [];
-  for (const message of messagesOf({ entries: [entry] })) {
-    for (const { files } of statementsOf(message)) {
-      for (const name of files) {
-        const { text, complete } = render(name);
-        uses.push({ path: posix.isAbsolute(text) ? text : posix.join(posix.dirname(testPath), text), complete });
-      }
-    }
-  }
-  return uses;
+function fileUse({ text, complete }: Known, testPath: string): FileUse {
+  return { path: posix.isAbsolute(text) ? text : posix.join(posix.dirname(testPath), text), complete };
 }

@@ -40,6 +40,7 @@ export async function planRun(
   policy: Policy,
   selection: Selection,
   shell: Record<string, string>,
+  onCopy?: (index: number, text: string) => void,
 ): Promise<RunPlan> {
   const { settings } = policy.document;
   const { env, changedFrom, variables: overrides = [] } = selection;
@@ -67,10 +68,11 @@ export async function planRun(
     }
     wanted++;
     const waivers = active.get(path) ?? [];
-    const prepared = prepare(files, file, waivers, rules);
+    const { copy, ...prepared } = prepare(files, file, waivers, rules);
     const { plan } = prepared;
     if (narrowing && !affectsTest(narrowing, files, path, plan?.files ?? [])) continue;
     const block = plan && isProtected && refuseUnsafe(plan, metadata.values.get("safety") ?? selection.safety);
+    if (copy !== undefined && !block) onCopy?.(tests.length, copy);
     tests.push({ index: tests.length, path, source, metadata, waivers, ...(block ? { refusal: block } : prepared) });
   }
 
@@ -98,13 +100,13 @@ function prepare(
   file: TestFile,
   waivers: Waiver[],
   rules: Rules,
-): { plan: TestPlan; refusal?: undefined } | { plan?: undefined; refusal: Failure } {
+): { plan: TestPlan; copy: string } | { plan?: undefined; copy?: undefined; refusal: Failure } {
   if (file.problem) return { refusal: refusalFor(file.problem) };
-  const plan = planTest(file, waivers, rules);
+  const { plan, copy } = planTest(file, waivers, rules);
   try {
     // Hurl would follow a link out of the project and send what it found.
     for (const { path, complete } of plan.files) if (complete) files.realPath(path);
-    return { plan };
+    return { plan, copy };
   } catch (error) {
     if (!(error instanceof ProblemError) || !error.problems[0]) throw error;
     return { refusal: refusalFor(error.problems[0]) };

@@ -13,6 +13,7 @@ import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { DEFAULT_ENVIRONMENT } from "../suite/environment.ts";
 import { describeSelection, resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { Copies } from "./copies.ts";
 import type { RunCompleted, RunStarted } from "./events.ts";
 import { Execution } from "./execute.ts";
 import { Journal, type RunListener } from "./journal.ts";
@@ -51,6 +52,8 @@ export async function runTests(
   requireProject(files);
   const logFailure = new AbortController();
   const journal = new Journal(files, listener, () => logFailure.abort());
+  const copies = new Copies(hurl);
+  let removal: Promise<void> | undefined;
   let redactor = new Redactor();
 
   const perform = async (): Promise<Ending> => {
@@ -65,7 +68,7 @@ export async function runTests(
     const [support, verified, planned] = await Promise.allSettled([
       hurl.version("hurl").then(hurlSupport),
       verifyGates(hurl, policy.gates),
-      planRun(files, policy, selection, ports.shell),
+      planRun(files, policy, selection, ports.shell, (index, text) => copies.add(index, text)),
     ]);
     const { version = "", problem } = settled(support);
     if (problem) throw new ProblemError(problem);
@@ -79,13 +82,22 @@ export async function runTests(
     const formats = [...new Set(selection.reports)];
     for (const format of formats) files.realPath(REPORT_FILES[format]);
 
+    await copies.written();
     const timings = readTimings(files);
     const knownAtStart = redactor.known;
-    const execution = new Execution(plan, files.root, timings, hurl, redactor, (event) => journal.emit(event));
+    const execution = new Execution(
+      plan,
+      { cwd: files.root, folder: copies.folder },
+      timings,
+      hurl,
+      redactor,
+      (event) => journal.emit(event),
+    );
     let isWhole;
     try {
       isWhole = await execution.run(AbortSignal.any([signal, logFailure.signal]));
     } finally {
+      removal = copies.remove();
       if (redactor.known > knownAtStart) journal.reviseResults((result) => remaskResult(redactor, result));
     }
     for (const notice of isWhole ? idleWaivers(plan, journal.flush()) : []) {
@@ -118,6 +130,7 @@ export async function runTests(
     journal.emit({ event: "run_completed", ...ending, duration_ms: elapsed(), total, passed, failed });
     journal.flush();
     journal.close();
+    await (removal ?? copies.remove());
   }
   return journal.flush();
 }

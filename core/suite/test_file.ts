@@ -17,7 +17,10 @@ export function loadTest(files: ProjectFiles, path: string): TestFile {
   try {
     source = files.read(path, TEST_SIZE_LIMIT);
     if (source.includes("\r") && !source.includes("\n")) {
-      throw new ProblemError({ message: "its lines end in CR alone, which Hurl cannot read", hint: "Save it with LF or CRLF." });
+      throw new ProblemError({
+        message: "its lines end in CR alone, which Hurl cannot read",
+        hint: "Save it with LF or CRLF.",
+      });
     }
     const parsed = parseHurl(source);
     const metadata = readMetadata(source, parsed);

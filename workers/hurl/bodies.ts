@@ -13,7 +13,7 @@ export function reportFolder(folder: string, first: number): string {
 
 /** Finds the bodies that `--report-json` stored. Hurl writes them only when its process ends normally. */
 export async function storedBodies(folder: string, legs: Leg[]): Promise<BatchEnd["bodies"]> {
-  const bodies: BatchEnd["bodies"] = [];
+  const bodies: BatchEnd["bodies"] = new Map();
   for (const { first, ran, stderr } of legs.filter(({ isWhole }) => isWhole)) {
     const store = reportFolder(folder, first);
     let report: HurlReport;
@@ -26,7 +26,8 @@ export async function storedBodies(folder: string, legs: Leg[]): Promise<BatchEn
       });
     }
     for (const [at, position] of ran.entries()) {
-      const stored: (StoredBody | undefined)[] = bodies[position] = [];
+      const stored: (StoredBody | undefined)[] = [];
+      bodies.set(position, stored);
       for (const { calls } of report[at]?.entries ?? []) {
         const name = calls.at(-1)?.response.body;
         stored.push(name ? await storedAt(`${store}/${name}`) : undefined);

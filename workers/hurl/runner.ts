@@ -17,37 +17,43 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
   const versions = new Map<string, Promise<string | undefined>>();
   let folders = 0;
 
-  const stage = (files: string[], variables: string): string => {
-    const folder = `${scratch}/${folders++}`;
+  const write = (folder: string, files: [path: string, text: string][]) =>
     attempt("write to", "the temporary folder", () => {
-      Deno.mkdirSync(folder);
-      for (const [position, text] of files.entries()) Deno.writeTextFileSync(copyPath(folder, position), text);
-      Deno.writeTextFileSync(`${folder}/variables`, variables);
+      Deno.mkdirSync(folder, { recursive: true });
+      for (const [path, text] of files) Deno.writeTextFileSync(path, text);
     });
-    return folder;
+  const stage = (name: string, files: [position: number, text: string][]) => {
+    const folder = `${scratch}/${name}`;
+    return Promise.resolve(write(folder, files.map(([position, text]) => [copyPath(folder, position), text])));
+  };
+  const newFolderWith = (variables: string) => {
+    const name = String(folders++);
+    const path = `${scratch}/${name}`;
+    write(path, [[`${path}/variables`, variables]]);
+    return { name, path, options: ["--variables-file", `${path}/variables`] };
   };
 
   const run = async (batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd> => {
-    const { files, cwd, fileRoot, timeoutMs, keepBodies } = batch;
+    const { cwd, fileRoot, timeoutMs, keepBodies } = batch;
     const { epoch } = processes;
-    const folder = stage(files, batch.variables);
-    const options = ["--variables-file", `${folder}/variables`, "--max-time", `${timeoutMs}ms`];
+    const own = newFolderWith(batch.variables);
+    const options = [...own.options, "--max-time", `${timeoutMs}ms`];
     if (fileRoot !== undefined) options.push(`--file-root=${fileRoot}`);
     if (batch.followRedirects) options.push("--location");
     const lane: Lane = {
       processes,
-      folder,
+      folder: `${scratch}/${batch.folder}`,
       cwd,
       env,
-      args: (first) => keepBodies ? [...options, "--report-json", reportFolder(folder, first)] : options,
+      args: (first) => keepBodies ? [...options, "--report-json", reportFolder(own.path, first)] : options,
       // --max-time is per request, so a file that hangs ends by itself within twice its timeout. Waiting that
       // long is worth it only when killing Hurl would lose the bodies of the files before.
       backstopMs: (finished) => timeoutMs + (keepBodies && finished > 0 ? timeoutMs : Math.round(timeoutMs / 4)) + 500,
       onEnds,
     };
 
-    let positions = [...files.keys()];
-    if (keepBodies && files.length > 1 && batch.doubtful.length > 0) {
+    let { positions } = batch;
+    if (keepBodies && positions.length > 1 && batch.doubtful.length > 0) {
       // A syntax error ends the process, and the bodies of the files before it would go with it.
       const rejected = new Set<number>();
       const reject = (ends: FileEnd[]) => {
@@ -56,16 +62,17 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
         if (errors.length > 0) onEnds(errors);
       };
       const { interrupted } = await runLane({ ...lane, args: () => PARSE_ONLY, onEnds: reject }, batch.doubtful);
-      if (interrupted || processes.epoch !== epoch) return { folder, interrupted, bodies: [] };
+      if (interrupted || processes.epoch !== epoch) return { folder: own.name, interrupted, bodies: new Map() };
       positions = positions.filter((position) => !rejected.has(position));
     }
     const { legs, interrupted } = await runLane(lane, positions);
-    return { folder, interrupted, bodies: keepBodies ? await storedBodies(folder, legs) : [] };
+    return { folder: own.name, interrupted, bodies: await storedBodies(own.path, keepBodies ? legs : []) };
   };
 
-  const release = (folder: string) => Deno.remove(folder, { recursive: true });
+  const release = (name: string) => Deno.remove(`${scratch}/${name}`, { recursive: true });
 
   return {
+    stage,
     run,
     release,
     async version(program) {
@@ -78,17 +85,18 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
     stop: () => processes.stop(),
     async replay(files, playbacks) {
       using server = startReplayServer(playbacks);
-      const folder = stage(files, `${REPLAY_URL}=${server.url}\n`);
+      const own = newFolderWith(`${REPLAY_URL}=${server.url}\n`);
+      await stage(own.name, [...files.entries()]);
       const ends: FileEnd[] = [];
       await runLane({
         processes,
-        folder,
+        folder: own.path,
         env,
-        args: () => ["--variables-file", `${folder}/variables`, "--continue-on-error", "--noproxy", "*"],
+        args: () => [...own.options, "--continue-on-error", "--noproxy", "*"],
         backstopMs: () => REPLAY_BACKSTOP_MS,
         onEnds: (more) => ends.push(...more),
       }, [...files.keys()]);
-      await release(folder);
+      await release(own.name);
       return ends;
     },
   };

@@ -18,7 +18,9 @@ Deno.test("an environment file as people save it", () => {
 });
 
 Deno.test("a bad line is named by its number, and never quoted", async () => {
-  const problems = await problemsFrom(() => parseEnvironment("canary\na=1\na=canary\nthe canary=2\nnewUuid=1\nb=canary # note\nc='canary'\nd=\"a #b\"", "e"));
+  const problems = await problemsFrom(() =>
+    parseEnvironment("canary\na=1\na=canary\nthe canary=2\nnewUuid=1\nb=canary # note\nc='canary'\nd=\"a #b\"", "e")
+  );
   assert.deepEqual(problems.map(({ line }) => line), [1, 3, 4, 5, 6, 7]);
   assert.doesNotMatch(JSON.stringify(problems), /canary/);
 });
