@@ -19,9 +19,9 @@ const baseUrl = `http://127.0.0.1:${
   parseInt(new TextDecoder().decode((await server.stdout.getReader().read()).value))
 }`;
 
-function hurlContenders(name, count, extraGates = "") {
+function hurlContenders(name, count, extraGates = "", prefix = "") {
   const cwd = `${work}/${name}`;
-  const paths = writeHurlProject(cwd, count, baseUrl, extraGates);
+  const paths = writeHurlProject(cwd, count, baseUrl + prefix, extraGates);
   const common = { cwd, requests: 2 * count };
   const variable = ["--variable", `base_url=${baseUrl}`];
   return {
@@ -55,9 +55,12 @@ async function peerContenders() {
       rounds: 1,
     };
   };
+  const brunoReports = ["--reporter-json", "out.json", "--reporter-junit", "out.xml"];
   return {
     "Newman": peer("postman", "newman", "collection.json", "--reporters", "json,junit"),
-    "Bruno CLI": peer("bruno", "bru", "--reporter-json", "out.json", "--reporter-junit", "out.xml"),
+    // Its default sandbox may still be loading when a loopback server has answered, which fails the first request.
+    "Bruno CLI": { ...peer("bruno", "bru", ...brunoReports), exitCodes: [0, 1] },
+    "Bruno CLI, developer sandbox": peer("bruno", "bru", "--sandbox", "developer", ...brunoReports),
   };
 }
 
@@ -79,6 +82,7 @@ try {
   const contenders = {
     "entroping, 1,000 files": thousand.entroping,
     "entroping, 1,000 files, warn gate on the body": hurlContenders("body", 1000, BODY_GATE).entroping,
+    "  the same, with 8 KB bodies": hurlContenders("padded", 1000, BODY_GATE, "/padded").entroping,
     "bare Hurl, 1,000 files": thousand.bare,
     "one Hurl process per file": thousand.perFile,
     "entroping, 10,000 files": { ...large.entroping, rounds: 5 },

@@ -1,5 +1,8 @@
 /** Runs a command to its end, and returns its wall time in milliseconds. It must succeed. */
-export async function timed({ command: [program, ...args], cwd, stdin }, whileRunning = async (_pid) => {}) {
+export async function timed(
+  { command: [program, ...args], cwd, stdin, exitCodes = [0] },
+  whileRunning = async (_pid) => {},
+) {
   const started = performance.now();
   const child = new Deno.Command(program, {
     args,
@@ -14,8 +17,10 @@ export async function timed({ command: [program, ...args], cwd, stdin }, whileRu
     feeding,
     whileRunning(child),
   ]);
-  const { success, code } = await child.status;
-  if (!success) throw new Error(`${program} ${args.slice(0, 6).join(" ")} exited with ${code} in ${cwd}`);
+  const { code } = await child.status;
+  if (!exitCodes.includes(code)) {
+    throw new Error(`${program} ${args.slice(0, 6).join(" ")} exited with ${code} in ${cwd}`);
+  }
   return elapsed;
 }
 

@@ -1,4 +1,5 @@
 // The API that every contender calls. It prints its port, counts requests, and ends when its stdin closes.
+const PADDING = "lorem ipsum ".repeat(700);
 let served = 0;
 
 Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => console.log(port) }, async (request) => {
@@ -11,12 +12,10 @@ Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => console.log
   served++;
   const headers = { "x-request-id": `r${served}` };
   // No two bodies are alike, so that a gate on the body cannot be answered once for all.
-  if (request.method === "POST") {
-    return Response.json({ ...await request.json(), serial: served }, { status: 201, headers });
-  }
-  return Response.json({ id: Number(path.split("/")[2]), name: "Kettle", tags: ["kitchen", "steel"], serial: served }, {
-    headers,
-  });
+  const own = { serial: served, text: path.startsWith("/padded/") ? PADDING : undefined };
+  if (request.method === "POST") return Response.json({ ...await request.json(), ...own }, { status: 201, headers });
+  const id = Number(path.split("/").at(-1));
+  return Response.json({ id, name: "Kettle", tags: ["kitchen", "steel"], ...own }, { headers });
 });
 
 await Deno.stdin.read(new Uint8Array(1));
