@@ -6,5 +6,7 @@ const entry = (path: string) => new URL(path + import.meta.url.slice(-3), import
 supervise(Deno.args, {
   command: entry("./cli/entry"),
   hurl: entry("./workers/hurl/entry"),
+  engine: entry("./workers/engine/entry"),
+  viewer: entry("./workers/engine/entry"),
   download: entry("./workers/download/entry"),
 });

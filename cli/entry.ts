@@ -1,7 +1,7 @@
 import { runAsCommand } from "../workers/host.ts";
 
 runAsCommand(async (host) => {
-  // Only a command that may use Hurl has a temporary folder. Its worker then starts while the command loads.
-  if (host.scratch) host.hurl();
+  // The Hurl worker starts while the command loads.
+  if (host.args[0] === "run") host.hurl();
   return (await import("./program.ts")).runProgram(host);
 });

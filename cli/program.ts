@@ -83,6 +83,14 @@ export function defineProgram(act: Act, stderr?: Output): Command {
       });
     });
 
+  program.command("studio")
+    .description("open the live terminal app; on a terminal, entroping alone does too")
+    .option("--env <name>", "start in the environment envs/NAME.env")
+    .option("--variable <name=value>", "set a variable; repeatable", repeatable(parseVariable))
+    .option("--parallel", "start with parallel runs switched on")
+    .option("--read-only", "only look: no runs, no edits, nothing written")
+    .action((options) => act(async (host) => (await import("./commands/studio.ts")).studio(options, host)));
+
   program.command("init")
     .description("start a project in this folder; never overwrites")
     .option("--minimal", "leave out the sample test, environment example and .gitignore, and ask nothing")
@@ -93,10 +101,13 @@ export function defineProgram(act: Act, stderr?: Output): Command {
     .description("watch a gate catch a fault that passing tests miss")
     .option("--keep <dir>", "leave the demo project in this new or empty folder")
     .addOption(new Option("--serve", "only run the demo API, until Ctrl-C").conflicts("keep"))
+    .addOption(new Option("--studio", "open Studio on the demo project, with its API running").conflicts("serve"))
     .option("--port <port>", "the demo API's port (default: 4580 with --serve, else a free one)", parsePort)
     .addOption(
-      repeatableChoice(new Option("--fault <name>", "serve with this fault switched on; repeatable"), FAULT_NAMES)
-        .implies({ serve: true }),
+      repeatableChoice(
+        new Option("--fault <name>", "serve, or open Studio, with this fault on; repeatable"),
+        FAULT_NAMES,
+      ),
     )
     .action((options) => act(async (host) => (await import("./commands/demo.ts")).demo(options, host)));
 

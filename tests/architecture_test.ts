@@ -4,7 +4,13 @@ import { generatedDocs } from "../cli/tasks/generated_docs.ts";
 import { filesUnder, SOURCE_ROOT } from "./support/files.ts";
 
 const read = (path) => Deno.readTextFileSync(`${SOURCE_ROOT}/${path}`);
-const ENTRIES = ["main.ts", "cli/entry.ts", "workers/hurl/entry.ts", "workers/download/entry.ts"];
+const ENTRIES = [
+  "main.ts",
+  "cli/entry.ts",
+  "workers/hurl/entry.ts",
+  "workers/download/entry.ts",
+  "workers/engine/entry.ts",
+];
 
 /** Each source file's imports, as paths from the root or package specifiers. `deno info` does not follow workers. */
 const graph = new Map(ENTRIES.flatMap((entry) => {
@@ -34,7 +40,8 @@ Deno.test("imports point one way", () => {
     core: ["core"],
     workers: ["workers", "core"],
     fixtures: ["fixtures"],
-    cli: ["cli", "core", "workers", "fixtures", "deno.json"],
+    tui: ["tui", "core", "workers"],
+    cli: ["cli", "tui", "core", "workers", "fixtures", "deno.json"],
     "main.ts": ["workers"],
   };
   const layer = (path) => path.split("/")[0];
@@ -77,14 +84,19 @@ Deno.test("run loads these libraries, so no model, and no other command's code",
   assert.deepEqual(loaded.filter((path) => path.startsWith("cli/commands/")), ["cli/commands/run.ts"]);
 });
 
+Deno.test("Studio does no I/O of its own, and its engine starts before Ink loads", () => {
+  assert.deepEqual(filesUnder(SOURCE_ROOT, "tui/").filter((path) => /\bDeno\.|"node:/.test(read(path))), []);
+  assert.deepEqual(packagesIn(loadedBy("cli/commands/studio.ts")), ["picocolors"]);
+});
+
 Deno.test("the layout has its fixed top level, and no unused, barrel or utils file", () => {
   const top = [...Deno.readDirSync(SOURCE_ROOT)].filter(({ name, isDirectory }) =>
     isDirectory && !name.startsWith(".")
   );
-  assert.deepEqual(top.map(({ name }) => name).sort(), ["cli", "core", "docs", "fixtures", "tests", "workers"]);
-  const sources = ["cli/", "core/", "workers/"].flatMap((folder) => filesUnder(SOURCE_ROOT, folder)).filter((path) =>
-    !path.startsWith("cli/tasks/")
-  );
+  assert.deepEqual(top.map(({ name }) => name).sort(), ["cli", "core", "docs", "fixtures", "tests", "tui", "workers"]);
+  const sources = ["cli/", "core/", "tui/", "workers/"].flatMap((folder) => filesUnder(SOURCE_ROOT, folder)).filter((
+    path,
+  ) => !path.startsWith("cli/tasks/"));
   assert.deepEqual(sources.filter((path) => !graph.has(path) || /\/(?:index|mod|utils?)\.ts$/.test(path)), []);
 });
 

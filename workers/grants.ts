@@ -8,9 +8,7 @@ import {
   STATE_FOLDER,
   TESTS_FOLDER,
 } from "../core/project/layout.ts";
-import type { WorkerRequest } from "./protocol.ts";
-
-type WorkerName = WorkerRequest["worker"];
+import type { Launch, ServiceRequest, WorkerRequest } from "./protocol.ts";
 
 /** Paths are from the project root; one that ends in a slash is a folder. `SCRATCH` and `HOST` are filled in. */
 export interface Grant {
@@ -19,7 +17,7 @@ export interface Grant {
   net?: string[];
   run?: string[];
   env?: boolean;
-  workers?: WorkerName[];
+  workers?: ServiceRequest["worker"][];
 }
 
 const PROJECT = "./";
@@ -30,13 +28,17 @@ export const LOOPBACK = "127.0.0.1";
 /** Loading a policy may cache and pin its remote imports. */
 const LOADS_POLICY = { read: [PROJECT], write: [`${STATE_FOLDER}/`, LOCK_FILE], env: true } satisfies Grant;
 
+const RUNS_TESTS: Grant = {
+  ...LOADS_POLICY,
+  write: [...LOADS_POLICY.write, `${REPORTS_FOLDER}/`],
+  run: ["git"],
+  workers: ["hurl", "download"],
+};
+
 export const COMMAND_GRANTS: Record<string, Grant> = {
-  run: {
-    ...LOADS_POLICY,
-    write: [...LOADS_POLICY.write, `${REPORTS_FOLDER}/`],
-    run: ["git"],
-    workers: ["hurl", "download"],
-  },
+  run: RUNS_TESTS,
+  /** It only draws. The desktop opens the user's editor and clipboard. */
+  studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
   config: { ...LOADS_POLICY, workers: ["download"] },
   init: {
@@ -45,19 +47,21 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     env: true,
   },
   /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
-  demo: { read: [PROJECT], write: [PROJECT], net: [LOOPBACK], env: true, workers: ["hurl"] },
+  demo: { read: [PROJECT], write: [PROJECT], net: [LOOPBACK], env: true, workers: ["hurl", "engine", "desktop"] },
   complete: { read: [PROJECT], env: true },
 };
 
 /** For help, the version and unknown commands. */
 export const DEFAULT_GRANT: Grant = { env: true };
 
-export const WORKER_GRANTS: Record<WorkerName, Grant> = {
+export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: ["hurl", "hurlfmt"] },
   download: { net: [HOST] },
+  engine: RUNS_TESTS,
+  viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 
-export function permissionsFor(grant: Grant, root: string, scratch: string, host = ""): Deno.PermissionOptionsObject {
+export function permissionsFor(grant: Grant, { root, scratch }: Launch, host: string): Deno.PermissionOptionsObject {
   const place = (path: string) => path === SCRATCH ? scratch : `${root}/${path}`;
   const withStaging = (path: string) =>
     path === SCRATCH || path.endsWith("/") ? path : [path, stagingPath(path, Deno.pid)];

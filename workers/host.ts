@@ -1,9 +1,9 @@
-// The command's side of its link to the supervisor.
+// A worker's side of its link to the supervisor.
 import type { HurlRunner } from "../core/hurl/runner.ts";
 import type { Download } from "../core/policy/remote_imports.ts";
 import { ProblemError } from "../core/problems/problem.ts";
-import { type FromCommand, type Launch, type ToCommand, type WorkerRequest, workerScope } from "./protocol.ts";
-import { connect, type Connection, type Remote } from "./rpc.ts";
+import { type FromWorker, type Launch, type ServiceRequest, type ToWorker, workerScope } from "./protocol.ts";
+import { connect, type Connection, type Remote, serve } from "./rpc.ts";
 
 /** What Hurl needs to find programs, certificates, credentials files, proxies and the time zone. */
 const HURL_ENVIRONMENT =
@@ -17,55 +17,79 @@ export interface Host extends Launch {
   /** Starts the Hurl worker on first use, and again after a crash. */
   hurl(): HurlRunner;
   download: Download;
+  /** Starts another worker that this one's grant lists. */
+  open<Api extends Remote<Api>>(request: ServiceRequest): Sibling<Api>;
+  /** Commands to run in turn once this one has succeeded. */
+  next: string[][];
 }
 
-/** Runs `main` once the supervisor has launched this worker, and hands back its exit code. */
+export interface Sibling<Api> extends Disposable {
+  api: Api;
+  /** It has crashed or been disposed of, and every call is rejected. */
+  isGone(): boolean;
+}
+
+const scope = workerScope<ToWorker, FromWorker>();
+
+/** Runs `main` once the supervisor has started this worker, and hands back its exit code. */
 export function runAsCommand(main: (host: Host) => Promise<number>): void {
-  const scope = workerScope<ToCommand, FromCommand>();
+  link(async (host) => scope.postMessage({ type: "exit", code: await main(host), next: host.next }));
+}
+
+/** Serves an API that needs workers of its own. */
+export function runAsService<Api extends Remote<Api>>(create: (host: Host) => Api): void {
+  link((host, port) => serve(port, create(host)));
+}
+
+function link(onStart: (host: Host, port: MessagePort) => void): void {
   const interruption = new AbortController();
   const connections = new Map<number, Connection<unknown>>();
   const shell = Deno.env.toObject();
   let nextId = 0;
-  let hurl: { id: number; api: HurlRunner } | undefined;
+  let hurl: Sibling<HurlRunner> | undefined;
 
-  const open = <Api extends Remote<Api>>(request: WorkerRequest) => {
+  const disconnect = (id: number, reason: string) => {
+    const hint = "Try again. If this repeats, it is a fault in Entroping.";
+    connections.get(id)?.close(new ProblemError({ message: `a worker stopped: ${reason}`, hint }));
+    connections.delete(id);
+  };
+  const open = <Api extends Remote<Api>>(request: ServiceRequest): Sibling<Api> => {
     const id = nextId++;
     const { port1, port2 } = new MessageChannel();
     const connection = connect<Api>(port1);
     connections.set(id, connection);
     scope.postMessage({ type: "open", id, port: port2, ...request }, [port2]);
-    return { id, api: connection.api };
-  };
-  const disconnect = (id: number, reason: string) => {
-    const hint = "Run the command again. If this repeats, it is a fault in Entroping.";
-    connections.get(id)?.close(new ProblemError({ message: `a worker stopped: ${reason}`, hint }));
-    connections.delete(id);
-    if (hurl?.id === id) hurl = undefined;
+    return {
+      api: connection.api,
+      isGone: () => !connections.has(id),
+      [Symbol.dispose]() {
+        disconnect(id, "it has finished");
+        scope.postMessage({ type: "close", id });
+      },
+    };
   };
 
   const services = {
     signal: interruption.signal,
     shell,
+    open,
+    next: [],
     hurl() {
+      if (hurl && !hurl.isGone()) return hurl.api;
       const env = Object.fromEntries(Object.entries(shell).filter(([name]) => HURL_ENVIRONMENT.test(name)));
-      return (hurl ??= open<HurlRunner>({ worker: "hurl", env })).api;
+      return (hurl = open<HurlRunner>({ worker: "hurl", env })).api;
     },
     async download(url, limitBytes) {
       const { hostname, port, protocol } = new URL(url);
       const host = `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
-      const { id, api } = open<{ download: Download }>({ worker: "download", host });
-      try {
-        return await api.download(url, limitBytes);
-      } finally {
-        disconnect(id, "it has finished");
-        scope.postMessage({ type: "close", id });
-      }
+      using worker = open<{ download: Download }>({ worker: "download", host });
+      return await worker.api.download(url, limitBytes);
     },
   } satisfies Omit<Host, keyof Launch>;
 
-  scope.onmessage = async ({ data: message }) => {
+  scope.onmessage = ({ data: message }) => {
     if (message.type === "interrupt") interruption.abort();
     else if (message.type === "lost") disconnect(message.id, message.reason);
-    else scope.postMessage({ type: "exit", code: await main({ ...message.launch, ...services }) });
+    else onStart({ ...message.launch, ...services }, message.port);
   };
 }

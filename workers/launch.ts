@@ -6,6 +6,11 @@ export function commandIn(args: string[]): string {
   return args.find((arg) => !arg.startsWith("-")) ?? "";
 }
 
+/** On a terminal, no command at all means Studio. */
+export function withDefaultCommand(args: string[]): string[] {
+  return args.length === 0 && Deno.stdin.isTerminal() && Deno.stdout.isTerminal() ? ["studio"] : args;
+}
+
 export function rootFor(args: string[], cwd: string, scratch: string): string {
   switch (commandIn(args)) {
     case "init":

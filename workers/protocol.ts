@@ -13,20 +13,23 @@ export interface Launch {
 export type WorkerRequest =
   /** `env` is all the environment that Hurl will get. */
   | { worker: "hurl"; env: Record<string, string> }
-  | { worker: "download"; host: string };
+  | { worker: "download"; host: string }
+  /** Studio's use cases, off the thread that draws. The viewer is the same code with a grant to read only. */
+  | { worker: "engine" | "viewer" };
 
-export type ToCommand = { type: "launch"; launch: Launch } | { type: "interrupt" } | {
-  type: "lost";
-  id: number;
-  reason: string;
-};
+/** The supervisor itself answers for the desktop. */
+export type ServiceRequest = WorkerRequest | { worker: "desktop" };
 
-export type FromCommand =
-  | ({ type: "open"; id: number; port: MessagePort } & WorkerRequest)
+/** A worker's first message. It serves its API on `port`. */
+export type Start<Request = unknown> = Request & { type: "start"; launch: Launch; port: MessagePort };
+
+export type ToWorker = Start | { type: "interrupt" } | { type: "lost"; id: number; reason: string };
+
+export type FromWorker =
+  | ({ type: "open"; id: number; port: MessagePort } & ServiceRequest)
   | { type: "close"; id: number }
-  | { type: "exit"; code: number };
-
-export type ToWorker<Request> = Request & { port: MessagePort; scratch: string };
+  /** Only from a command. After exit code 0, the commands in `next` run in turn, each with its own grant. */
+  | { type: "exit"; code: number; next: string[][] };
 
 /** The worker's global scope, typed for its messages. */
 export function workerScope<In, Out>() {

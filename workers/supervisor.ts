@@ -1,10 +1,18 @@
 import { attempt } from "../core/platform/os_error.ts";
 import { problemsOf } from "../core/problems/problem.ts";
+import { createDesktop } from "./desktop.ts";
 import { COMMAND_GRANTS, DEFAULT_GRANT, type Grant, permissionsFor, WORKER_GRANTS } from "./grants.ts";
-import { commandIn, rootFor } from "./launch.ts";
-import type { FromCommand, ToCommand, WorkerRequest } from "./protocol.ts";
+import { commandIn, rootFor, withDefaultCommand } from "./launch.ts";
+import type { FromWorker, Launch, ToWorker, WorkerRequest } from "./protocol.ts";
+import { serve } from "./rpc.ts";
 
 export type Entries = Record<"command" | WorkerRequest["worker"], URL>;
+
+/** A worker, and those that it asked for. */
+interface Running {
+  worker: Worker;
+  helpers: Map<number, Running>;
+}
 
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 /** How long an interrupted command has to stop by itself. */
@@ -12,84 +20,98 @@ const STOP_DEADLINE_MS = 3000;
 
 /** Runs the command in a worker with its grant, and owns its signals, its exit code and the clean-up. */
 export function supervise(args: string[], entries: Entries): void {
-  const workers = new Map<number | "command", Worker>();
+  const desktop = createDesktop();
+  let command: Running | undefined;
   let scratch = "";
   let signalExitCode: number | undefined;
 
-  const exit = (code: number): never => {
-    // Ending a worker ends the processes that it started.
-    for (const worker of workers.values()) worker.terminate();
+  const cleanUp = () => {
+    stop(command);
+    desktop.release();
     if (scratch) removeScratch(scratch);
+    scratch = "";
+  };
+  const exit = (code: number): never => {
+    cleanUp();
     Deno.exit(signalExitCode ?? code);
   };
   const fail = (error: unknown): never => {
+    cleanUp();
     for (const { message, hint } of problemsOf(error)) console.error(`error: ${message}${hint ? `\n  ${hint}` : ""}`);
     if (args.includes("--debug")) console.error(error);
     return exit(1);
   };
-  const tell = (message: ToCommand) => workers.get("command")?.postMessage(message);
 
   for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
     Deno.addSignalListener(signal as Deno.Signal, () => {
+      if (signal === "SIGINT" && desktop.isEditing()) return;
       signalExitCode ??= code;
-      tell({ type: "interrupt" });
+      command?.worker.postMessage({ type: "interrupt" } satisfies ToWorker);
       setTimeout(() => exit(code), STOP_DEADLINE_MS);
     });
   }
 
-  try {
-    const name = commandIn(args);
-    const grant = Object.hasOwn(COMMAND_GRANTS, name) && COMMAND_GRANTS[name] || DEFAULT_GRANT;
-    if (grant.workers?.includes("hurl")) {
-      scratch = attempt("create", "a temporary folder", () => Deno.makeTempDirSync({ prefix: "entroping-" }));
-    }
-    const cwd = attempt("open", "the current folder", Deno.cwd);
-    const root = rootFor(args, cwd, scratch);
-    const start = (
-      id: number | "command",
-      entry: URL,
-      own: Grant,
-      onCrash: (reason: string) => void,
-      host?: string,
-    ) => {
-      const worker = new Worker(entry, {
-        type: "module",
-        deno: { permissions: permissionsFor(own, root, scratch, host) },
-      });
-      worker.onerror = (event) => {
-        event.preventDefault();
-        onCrash(event.message);
-      };
-      workers.set(id, worker);
-      return worker;
+  const start = (name: string, entry: URL, grant: Grant, launch: Launch, onCrash: (why: string) => void, host = "") => {
+    const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, host) } });
+    const running: Running = { worker, helpers: new Map() };
+    worker.onerror = (event) => {
+      event.preventDefault();
+      onCrash(event.message);
     };
-    const stop = (id: number) => {
-      workers.get(id)?.terminate();
-      workers.delete(id);
-    };
-
-    const command = start("command", entries.command, grant, (reason) => fail(new Error(reason)));
-    command.onmessage = ({ data: message }: MessageEvent<FromCommand>) => {
-      if (message.type === "exit") return exit(message.code);
+    worker.onmessage = ({ data: message }: MessageEvent<FromWorker>) => {
+      if (message.type === "exit") return running === command && proceed(message.code, message.next);
       const { id } = message;
-      if (message.type === "close") return stop(id);
-      const lose = (reason: string) => {
-        stop(id);
-        tell({ type: "lost", id, reason });
+      const close = () => {
+        stop(running.helpers.get(id));
+        running.helpers.delete(id);
       };
-      if (!grant.workers?.includes(message.worker)) return lose(`${name} may not use the ${message.worker} worker`);
-      const host = "host" in message ? message.host : undefined;
+      if (message.type === "close") return close();
+      const lose = (reason: string) => {
+        close();
+        worker.postMessage({ type: "lost", id, reason } satisfies ToWorker);
+      };
+      const { worker: wanted, port } = message;
+      if (!grant.workers?.includes(wanted)) return lose(`${name} may not use the ${wanted} worker`);
+      if (wanted === "desktop") return serve(port, desktop.api);
       try {
-        start(id, entries[message.worker], WORKER_GRANTS[message.worker], lose, host)
-          .postMessage({ ...message, scratch }, [message.port]);
+        const host = "host" in message ? message.host : "";
+        const helper = start(wanted, entries[wanted], WORKER_GRANTS[wanted], launch, lose, host);
+        running.helpers.set(id, helper);
+        helper.worker.postMessage({ ...message, type: "start", launch }, [port]);
       } catch (error) {
         lose(String(error));
       }
     };
-    tell({ type: "launch", launch: { args, cwd, root, scratch } });
-  } catch (error) {
-    fail(error);
-  }
+    return running;
+  };
+
+  let queue = [withDefaultCommand(args)];
+  const proceed = (code: number, next: string[][]): void => {
+    const [words, ...rest] = [...next, ...queue];
+    if (!words || code !== 0 || signalExitCode) return exit(code);
+    queue = rest;
+    cleanUp();
+    try {
+      const name = commandIn(words);
+      const grant = Object.hasOwn(COMMAND_GRANTS, name) && COMMAND_GRANTS[name] || DEFAULT_GRANT;
+      if (grant.workers?.some((worker) => worker === "hurl" || worker === "engine")) {
+        scratch = attempt("create", "a temporary folder", () => Deno.makeTempDirSync({ prefix: "entroping-" }));
+      }
+      const cwd = attempt("open", "the current folder", Deno.cwd);
+      const launch = { args: words, cwd, root: rootFor(words, cwd, scratch), scratch };
+      command = start(name, entries.command, grant, launch, (reason) => fail(new Error(reason)));
+      command.worker.postMessage({ type: "start", launch });
+    } catch (error) {
+      fail(error);
+    }
+  };
+  proceed(0, []);
+}
+
+/** Ending a worker ends the processes that it started. */
+function stop(running: Running | undefined): void {
+  running?.worker.terminate();
+  for (const helper of running?.helpers.values() ?? []) stop(helper);
 }
 
 /** A Hurl that is still being killed can add a file while the folder is emptied, so this tries more than once. */

@@ -4,8 +4,10 @@ import { ProblemError } from "../../core/problems/problem.ts";
 import { finishedResults } from "../../core/run/state.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
 import { DEMO_FILES, DEMO_PORT } from "../../fixtures/demo/files.ts";
-import type { Fault } from "../../fixtures/shop/faults.ts";
+import { type Fault, FAULT_NAMES } from "../../fixtures/shop/faults.ts";
 import { type Shop, startShop } from "../../fixtures/shop/server.ts";
+import type { Binding } from "../../tui/keymap.ts";
+import type { Session } from "../../tui/session.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 import { runAndReport } from "./run.ts";
@@ -13,14 +15,19 @@ import { runAndReport } from "./run.ts";
 interface DemoOptions {
   keep?: string;
   serve?: boolean;
+  studio?: boolean;
   port?: number;
   fault?: Fault[];
 }
 
 export async function demo(options: DemoOptions, host: Host): Promise<number> {
   const output = new Output(Deno.stdout, host.shell);
-  await using shop = open(options.port ?? (options.serve ? DEMO_PORT : 0), options.fault);
-  if (!options.serve) return await tour(shop, options.keep, host, output);
+  const serves = options.serve || (options.fault && !options.studio);
+  await using shop = open(options.port ?? (serves ? DEMO_PORT : 0), options.fault);
+  if (!serves) {
+    writeProject(host.root, options.keep);
+    return await (options.studio ? inStudio(shop, host) : tour(shop, options.keep, host, output));
+  }
   const faults = shop.faults.size > 0 ? `, with ${[...shop.faults].join(" and ")}` : "";
   output.print(paragraph("The demo shop is at ", toned("accent", shop.url), `${faults}. Ctrl-C stops it.`));
   if (!host.signal.aborted) await new Promise((stop) => host.signal.addEventListener("abort", stop));
@@ -36,12 +43,29 @@ function open(port: number, faults?: Fault[]): Shop {
   }
 }
 
-async function tour(shop: Shop, kept: string | undefined, host: Host, output: Output): Promise<number> {
-  const files = new ProjectFiles(host.root);
+function writeProject(root: string, kept: string | undefined): void {
+  const files = new ProjectFiles(root);
   if (files.list("").length > 0) {
     throw new ProblemError({ message: `${kept} is not empty`, hint: "Give --keep a new or empty folder." });
   }
   files.write(DEMO_FILES);
+}
+
+async function inStudio({ url, faults }: Shop, host: Host): Promise<number> {
+  const extraBindings = (session: Session) =>
+    FAULT_NAMES.map((fault): Binding => ({
+      keys: [],
+      label: `${faults.has(fault) ? "Mend" : "Break"} the shop: ${fault}`,
+      group: "action",
+      act() {
+        if (!faults.delete(fault)) faults.add(fault);
+        session.say("warn", `The shop's faults: ${[...faults].join(", ") || "none"}. Press a to run the tests.`);
+      },
+    }));
+  return (await import("./studio.ts")).studio({ variable: [["base_url", url]], extraBindings }, host);
+}
+
+async function tour(shop: Shop, kept: string | undefined, host: Host, output: Output): Promise<number> {
   const step = (text: string): Block[] => [paragraph({ text, tone: "accent", strong: true }), paragraph()];
   const request: RunRequest = { variables: [["base_url", shop.url]], reports: kept ? ["html"] : [] };
 
@@ -67,7 +91,10 @@ async function tour(shop: Shop, kept: string | undefined, host: Host, output: Ou
       "entroping run",
       `in ${kept}, from another terminal`,
     ]]
-    : [["entroping demo --keep shop", "leaves this project to play with"], [
+    : [["entroping demo --studio", "opens this project in the live terminal app"], [
+      "entroping demo --keep shop",
+      "leaves it to play with",
+    ], [
       "entroping init",
       "starts one for your own API",
     ]];

@@ -1,15 +1,14 @@
 import type { Check } from "../../core/doctor/check.ts";
 import { diagnose, type DoctorReport } from "../../core/doctor/doctor.ts";
-import { type Block, fields, paragraph, toned } from "../../core/document/blocks.ts";
+import { type Block, fields, paragraph } from "../../core/document/blocks.ts";
 import { counted } from "../../core/document/wording.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { renderJson } from "../../core/reports/json.ts";
-import { problemBlock } from "../../core/reports/problem_document.ts";
+import { HEALTH_MARKS, problemBlock } from "../../core/reports/problem_document.ts";
 import { COMMAND_GRANTS, DEFAULT_GRANT, type Grant, WORKER_GRANTS } from "../../workers/grants.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 
-const MARKS = { ok: toned("good", "✓"), warn: toned("warn", "!"), error: toned("bad", "✗") };
 const MOST_PROBLEMS = 10;
 
 export async function doctor(
@@ -45,7 +44,7 @@ function doctorDocument(report: DoctorReport): Block[] {
   ];
   const rows = checks.map(([name, { status, message, problems }]) => ({
     cells: [
-      MARKS[status],
+      HEALTH_MARKS[status],
       name,
       problems.length > 1 ? counted(problems.length, "problem") : problems[0]?.message ?? message,
     ],

@@ -1,7 +1,7 @@
 import { type Block, type Inline, paragraph, toned } from "../../core/document/blocks.ts";
-import { counted, elapsed, grouped } from "../../core/document/wording.ts";
+import { counted } from "../../core/document/wording.ts";
 import { describeRequest } from "../../core/reports/failure_document.ts";
-import { resultLine } from "../../core/reports/run_summary.ts";
+import { progressBar, progressFigures, resultLine } from "../../core/reports/run_summary.ts";
 import type { RunEvent } from "../../core/run/events.ts";
 import { isFailing, type TestResult } from "../../core/run/result.ts";
 import { NO_RUN, type RunState } from "../../core/run/state.ts";
@@ -15,7 +15,6 @@ const MOST_LISTED_FAILURES = 10;
 const FRAME_MS = 100;
 const PLAIN_PROGRESS_MS = 10_000;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const BAR_WIDTH = 24;
 
 /** Shows a run as it goes. Until the end it prints nothing from a request, since a later test may reveal a secret. */
 export class RunReporter {
@@ -66,27 +65,17 @@ export class RunReporter {
   }
 
   #progress(): Inline {
-    const { counts, selected } = this.#state;
-    return [
-      `${grouped(counts.finished)} of ${grouped(selected.length)}`,
-      toned("bad", counts.failed > 0 ? ` · ${grouped(counts.failed)} failed` : ""),
-      toned("muted", ` · ${elapsed(performance.now() - this.#startedAt)}`),
-    ];
+    return progressFigures(this.#state, performance.now() - this.#startedAt);
   }
 
   #footer(): Inline[] {
-    const { counts, selected, lanes } = this.#state;
+    const { selected, lanes } = this.#state;
     if (selected.length === 0) return [];
-    const filled = Math.floor(BAR_WIDTH * counts.finished / selected.length);
     const spinner = SPINNER[Math.floor(performance.now() / FRAME_MS) % SPINNER.length];
-    const bar = [
-      toned(counts.failed > 0 ? "bad" : "good", "━".repeat(filled)),
-      toned("muted", "─".repeat(BAR_WIDTH - filled)),
-    ];
     const running = lanes.flatMap((index) =>
       index === null ? [] : [[toned("accent", `${spinner} `), selected[index]?.path ?? ""]]
     );
-    return [[...bar, " ", ...this.#progress()], ...running];
+    return [[...progressBar(this.#state), " ", ...this.#progress()], ...running];
   }
 }
 

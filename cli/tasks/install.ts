@@ -8,7 +8,15 @@ import manifest from "../../deno.json" with { type: "json" };
 import { printError } from "../print_error.ts";
 
 /** Bundled apart: sharing a chunk with the commands would make the others load Node's module system too. */
-const ENTRIES = ["main.ts", "cli/entry.ts", "workers/hurl/entry.ts", "workers/download/entry.ts"];
+const ENTRIES = [
+  "main.ts",
+  "cli/entry.ts",
+  "workers/hurl/entry.ts",
+  "workers/download/entry.ts",
+  "workers/engine/entry.ts",
+];
+/** Ink loads React's debugger only where that is installed. */
+const BUNDLE_FLAGS = ["--quiet", "--minify", "--code-splitting", "--external", "react-devtools-core"];
 const source = resolve(import.meta.dirname ?? "", "../..");
 const pinnedTools = join(source, ".tools");
 
@@ -17,7 +25,7 @@ function install(root: string): void {
   const staged = `${library}.new`;
   rmSync(staged, { recursive: true, force: true });
   for (const entry of ENTRIES) {
-    const args = ["bundle", "--quiet", "--minify", "--code-splitting", "--outdir", join(staged, dirname(entry)), entry];
+    const args = ["bundle", ...BUNDLE_FLAGS, "--outdir", join(staged, dirname(entry)), entry];
     const { success, stderr } = new Deno.Command(Deno.execPath(), { args, cwd: source }).outputSync();
     if (!success) throw new Error(new TextDecoder().decode(stderr));
   }

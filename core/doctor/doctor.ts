@@ -2,17 +2,15 @@ import { counted } from "../document/wording.ts";
 import { hurlSupport, MINIMUM_HURL } from "../hurl/version.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { countExchanges } from "../platform/traffic_store.ts";
-import { loadPolicy, type Policy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { POLICY_FILE, TESTS_FOLDER, TRAFFIC_STORE } from "../project/layout.ts";
-import { verifyGates } from "../replay/verify_gates.ts";
 import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { loadTest } from "../suite/test_file.ts";
 import { checkAgents } from "./agents.ts";
 import { type Check, checked, ok, unwell, worstOf } from "./check.ts";
 import { checkCiReadiness } from "./ci_readiness.ts";
+import { checkHurl, checkPolicy } from "./essentials.ts";
 
 export type DoctorReport = Awaited<ReturnType<typeof diagnose>>;
 
@@ -21,7 +19,7 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
   const { files, hurl, shell } = ports;
   const [hurlLine, parserLine] = await Promise.all([hurl.version("hurl"), hurl.version("hurlfmt")]);
   const { compatibility, version = null, problem } = hurlSupport(hurlLine);
-  const hurlCheck = problem ? unwell("warn", [problem]) : ok(`version ${version}`);
+  const hurlCheck = checkHurl(hurlLine);
   const parserCheck = parserLine === undefined
     ? unwell("warn", [{
       message: "hurlfmt was not found on PATH",
@@ -29,16 +27,7 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
     }])
     : ok(parserLine.replace(/^hurlfmt/, "version"));
 
-  let policy: Policy | undefined;
-  const policyCheck = await checked(async () => {
-    policy = await loadPolicy(files, new RemoteImports(files, ports.download));
-    if (!problem) await verifyGates(hurl, policy.gates);
-    return ok(
-      `${policy.document.project}: ${counted(policy.gates.length, "gate")}, ${
-        counted(policy.imports.length, "import")
-      }`,
-    );
-  });
+  const { policy, check: policyCheck } = await checkPolicy(ports, !problem);
   if (!files.list("").some(({ name }) => name === POLICY_FILE)) policyCheck.status = "warn";
   const waiverNotices = policy ? reviewWaivers(policy, files, new Date()).notices : [];
   let exchanges: number | undefined;

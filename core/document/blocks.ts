@@ -39,6 +39,15 @@ export function fields(rows: [label: string, value: Span | undefined][]): Block 
   return { kind: "fields", rows: rows.filter((row): row is [string, Span] => Boolean(row[1])) };
 }
 
+export function section(title: string, blocks: Block[]): Block[] {
+  return blocks.length > 0 ? [{ kind: "section", title: [{ text: title, strong: true }], blocks }] : [];
+}
+
+/** Other text in the span's style. */
+export function restyled(span: Span, text: string): Span {
+  return typeof span === "string" ? text : { ...span, text };
+}
+
 export function textOf(span: Span): string {
   return typeof span === "string" ? span : span.text;
 }

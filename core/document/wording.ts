@@ -19,3 +19,10 @@ export function someOf(items: string[], most: number): string {
   const more = items.length > most ? ` and ${grouped(items.length - most)} more` : "";
   return items.slice(0, most).join(", ") + more;
 }
+
+/** In local time, as `2031-05-04 14:03`. */
+export function moment(isoTime: string): string {
+  const time = new Date(isoTime);
+  const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON();
+  return local?.slice(0, 16).replace("T", " ") ?? "an unknown time";
+}

@@ -45,7 +45,10 @@ export function parseMessage(display: string): HurlMessage {
   const [head, title, line, column] = MESSAGE_HEAD.exec(display) ?? [];
   if (!head || !title) return { title: display.trim(), line: 0 };
   const rows = display.slice(head.length).split("\n");
-  const explanation = rows.slice(rows.findIndex((row) => /^ *\d+ \|/.test(row)) + 1)
+  const sourceAt = rows.findIndex((row) => /^ *\d+ \|/.test(row));
+  // Of a failed `!=`, Hurl gives the forbidden value as the expected one.
+  const forbids = /(?<!\snot)\s!=/.test(rows[sourceAt]?.replace(/"(?:[^"\\]|\\.)*"|\s#.*/g, "") ?? "");
+  const explanation = rows.slice(sourceAt + 1)
     .map((row) => row.replace(/^ *\|/, "")).join("\n").trimEnd();
   const [, actual, expected] = /^ +actual: +([^]*)\n +expected: +([^]*)$/.exec(explanation) ?? [];
   const detail = actual === undefined ? explanation.replace(/^ *\^+ /, "").replace(/^ {3}/gm, "") : undefined;
@@ -55,7 +58,7 @@ export function parseMessage(display: string): HurlMessage {
     line: Number(line),
     column: Number(column) || undefined,
     actual: actual ?? statedActual,
-    expected,
+    expected: forbids && expected ? `not ${expected}` : expected,
     detail: statedActual === undefined ? detail : undefined,
   };
 }

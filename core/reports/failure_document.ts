@@ -1,4 +1,4 @@
-import { type Block, code, fields, type Inline, paragraph, toned } from "../document/blocks.ts";
+import { type Block, code, fields, type Inline, paragraph, type Span, toned } from "../document/blocks.ts";
 import { counted, elapsed, someOf } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
 import { placeOf } from "../problems/problem.ts";
@@ -26,7 +26,7 @@ export function groupFailures(results: TestResult[]): FailureGroup[] {
   return Object.keys(LEVELS).flatMap((level) => groups.filter(([{ failure }]) => failure.level === level));
 }
 
-function causeOf({ kind, level, title, source, actual, detail }: Failure): string {
+export function causeOf({ kind, level, title, source, actual, detail }: Failure): string {
   // The same wrong status is one cause; the same assert is one cause whatever values it saw.
   const particulars = kind === "assert" ? [source?.trim(), title === "Assert status code" && actual] : [];
   return JSON.stringify([level, title, kind === "gate" || kind === "assert" ? particulars : detail]);
@@ -35,6 +35,10 @@ function causeOf({ kind, level, title, source, actual, detail }: Failure): strin
 export function describeRequest({ method, url, status, duration_ms, attempts }: RequestResult): string {
   const answer = status === undefined ? "" : ` → ${status} in ${elapsed(duration_ms ?? 0)}`;
   return `${method} ${url}${answer}${attempts ? `, on attempt ${attempts}` : ""}`;
+}
+
+export function failureMark({ level }: Failure): Span {
+  return toned(LEVELS[level].tone, LEVELS[level].mark);
 }
 
 export function failureTitle({ level, title }: Failure): Inline {
@@ -65,13 +69,14 @@ export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], 
   return blocks;
 }
 
+export function extentOf(group: Occurrence[]): string {
+  const tests = new Set(group.map(({ test }) => test)).size;
+  return `${group.length > tests ? `${counted(group.length, "time")} in ` : ""}${counted(tests, "test")}`;
+}
+
 /** The first occurrence in full, then where else it happened: everywhere, or only the first few. */
 export function groupBlock(group: FailureGroup, gates: GateInfo[], complete: boolean): Block & { kind: "section" } {
   const [first, ...others] = group;
-  const tests = new Set(group.map(({ test }) => test)).size;
-  const extent = group.length > tests
-    ? `${counted(group.length, "time")} in ${counted(tests, "test")}`
-    : counted(tests, "test");
   const place = ({ test, failure }: Occurrence) => placeOf({ file: test.path, line: failure.line });
   const blocks = failureBlocks(first, gates, complete);
   const last = blocks.at(-1);
@@ -80,6 +85,6 @@ export function groupBlock(group: FailureGroup, gates: GateInfo[], complete: boo
       [place(other), other.failure.actual?.split("\n")[0]].filter(Boolean).join("  ");
     last.rows.push(["also in", complete ? code(others.map(withValue).join("\n")) : someOf(others.map(place), 3)]);
   }
-  const title = [...failureTitle(first.failure), toned("muted", others.length > 0 ? ` · ${extent}` : "")];
+  const title = [...failureTitle(first.failure), toned("muted", others.length > 0 ? ` · ${extentOf(group)}` : "")];
   return { kind: "section", title, blocks };
 }

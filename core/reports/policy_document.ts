@@ -1,6 +1,7 @@
-import { type Block, code, fields, paragraph, toned } from "../document/blocks.ts";
+import { type Block, code, fields, paragraph, section, toned } from "../document/blocks.ts";
 import type { GateInfo } from "../policy/gate.ts";
 import type { Policy } from "../policy/load.ts";
+import type { Waiver } from "../policy/schema.ts";
 import { hasExpired } from "../policy/waivers.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { Redactor } from "../secrets/redactor.ts";
@@ -13,8 +14,6 @@ export function policyDocument({ document, gates, waivers, imports, pins }: Poli
     redactor.learnNamed(name, value);
     return `${name}=${redactor.isSecretName(name) ? MASK : redactor.redact(String(value))}`;
   });
-  const section = (title: string, blocks: Block[]): Block[] =>
-    blocks.length > 0 ? [{ kind: "section", title: [{ text: title, strong: true }], blocks }] : [];
   const importLine = (name: string) => {
     const pin = pins.find(({ url }) => url === name);
     return paragraph(redactor.redact(name), toned("muted", pin ? `  pinned ${pin.sha256.slice(0, 12)}` : ""));
@@ -29,17 +28,7 @@ export function policyDocument({ document, gates, waivers, imports, pins }: Poli
       gates.length > 0 ? gates.flatMap(({ info }) => gateBlocks(redactGate(redactor, info))) : [paragraph("none")],
     ),
     ...section("Imports", imports.map(importLine)),
-    ...section(
-      "Waivers",
-      waivers.map((waiver) => {
-        const term = hasExpired(waiver, now) ? toned("warn", `expired ${waiver.expires}`) : `until ${waiver.expires}`;
-        return paragraph(
-          `${waiver.rule_id} in ${waiver.test}, `,
-          term,
-          toned("muted", `  ${waiver.issue_id}: ${waiver.reason}`),
-        );
-      }),
-    ),
+    ...section("Waivers", waivers.map((waiver) => waiverBlock(waiver, now))),
     ...section("Sources", Object.entries(sources).map(([kind, path]) => paragraph(`${kind}: ${path}`))),
     ...section("Agents", agentLines),
     ...section("Settings", [fields([
@@ -54,22 +43,28 @@ export function policyDocument({ document, gates, waivers, imports, pins }: Poli
   ];
 }
 
-function gateBlocks(gate: GateInfo): Block[] {
-  const origin = [
+export function waiverBlock(waiver: Waiver, now: Date): Block {
+  const { rule_id, test, expires, issue_id, reason } = waiver;
+  const term = hasExpired(waiver, now) ? toned("warn", `expired ${expires}`) : `until ${expires}`;
+  return paragraph(`${rule_id} in ${test}, `, term, toned("muted", `  ${issue_id}: ${reason}`));
+}
+
+export function originOf(gate: GateInfo): string {
+  return [
     `${gate.source_path}:${gate.line}`,
     gate.group && `group ${gate.group}`,
     gate.import_chain.length > 2 && `through ${gate.import_chain.slice(1, -1).join(" → ")}`,
     gate.overrides && `replaces the one in ${gate.overrides}`,
-  ];
+  ].filter(Boolean).join(", ");
+}
+
+function gateBlocks(gate: GateInfo): Block[] {
   return [
     paragraph(
       toned("accent", gate.id),
       `  ${gate.enforcement}${gate.final ? ", final" : ""}`,
       toned("muted", gate.description ? `  ${gate.description}` : ""),
     ),
-    fields([["  assert", code(gate.gate)], ["  when", code(gate.condition)], [
-      "  from",
-      origin.filter(Boolean).join(", "),
-    ]]),
+    fields([["  assert", code(gate.gate)], ["  when", code(gate.condition)], ["  from", originOf(gate)]]),
   ];
 }

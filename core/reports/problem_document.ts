@@ -1,6 +1,8 @@
 import { type Block, paragraph, type Span, toned } from "../document/blocks.ts";
 import { placeOf, type Problem } from "../problems/problem.ts";
 
+export const HEALTH_MARKS = { ok: toned("good", "✓"), warn: toned("warn", "!"), error: toned("bad", "✗") };
+
 export function problemBlock(label: "error" | "note", problem: Problem): Block {
   const { message, line, column, excerpt, hint } = problem;
   const place = placeOf(problem);

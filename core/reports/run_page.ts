@@ -1,4 +1,4 @@
-import { type Block, code, fields, paragraph, type Span, toned } from "../document/blocks.ts";
+import { type Block, code, fields, paragraph, section, type Span, toned } from "../document/blocks.ts";
 import { renderHtml } from "../document/html.ts";
 import { elapsed } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
@@ -15,8 +15,6 @@ const OPEN_GROUPS = 5;
 
 export function renderRunPage(report: RunReport, state: RunState): string {
   const { project, environment, generated_at, hurl_version, summary, gates, tests, notices } = report;
-  const section = (title: string, blocks: Block[]): Block[] =>
-    blocks.length > 0 ? [{ kind: "section", title: [title], blocks }] : [];
   const time = `${generated_at.slice(0, 16).replace("T", " ")} UTC`;
   const causes = groupFailures(tests).map((group, at) => ({
     ...groupBlock(group, gates, true),

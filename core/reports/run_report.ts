@@ -17,6 +17,8 @@ export interface RunReport {
   schema_version: "entroping.run-report.v1";
   project: string;
   environment: string;
+  run_id: string;
+  selection: string;
   generated_at: string;
   hurl_version: string;
   summary: {
@@ -44,6 +46,8 @@ export function runReport(state: RunState, now: Date, durationMs: number): RunRe
     schema_version: "entroping.run-report.v1",
     project: planned?.project ?? "",
     environment: started?.environment ?? "",
+    run_id: started?.run_id ?? "",
+    selection: started?.selection ?? "",
     generated_at: now.toISOString(),
     hurl_version: planned?.hurl_version ?? "",
     summary: {

@@ -1,8 +1,8 @@
-// The parts of a run's summary that the terminal and the HTML report share.
+// The parts of a run's summary that the terminal, Studio and the HTML report share.
 import { type Block, type Inline, type Span, type Tone, toned } from "../document/blocks.ts";
 import { counted, elapsed, grouped } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
-import type { Outcome, TestResult, TestStatus } from "../run/result.ts";
+import { type Outcome, OUTCOMES, type TestResult, type TestStatus } from "../run/result.ts";
 import type { RunState } from "../run/state.ts";
 
 export const STATUS_MARKS: Record<TestStatus, { text: string; tone: Tone }> = {
@@ -14,13 +14,21 @@ export const STATUS_MARKS: Record<TestStatus, { text: string; tone: Tone }> = {
   skipped: { text: "○", tone: "muted" },
 };
 
+const BAR_WIDTH = 24;
 const OUTCOME_MARKS = { passed: "✓", failed: "✗", waived: "~", not_exercised: "○" };
 
+export function outcomeMark(outcome: Outcome, { enforcement }: GateInfo): { text: string; tone: Tone } {
+  const failed = ({ block: "bad", warn: "warn", audit_only: "muted" } as const)[enforcement];
+  return {
+    text: OUTCOME_MARKS[outcome],
+    tone: outcome === "passed" ? "good" : outcome === "failed" ? failed : "muted",
+  };
+}
+
 /** How an outcome of this gate is shown. `count` replaces the mark. */
-export function outcomeSpan(outcome: Outcome, { enforcement }: GateInfo, count?: number): Span {
-  const failedTone = ({ block: "bad", warn: "warn", audit_only: "muted" } as const)[enforcement];
-  const tone = ({ passed: "good", failed: failedTone, waived: "muted", not_exercised: "muted" } as const)[outcome];
-  return toned(tone, `${count === undefined ? OUTCOME_MARKS[outcome] : grouped(count)} ${outcome.replace("_", " ")}`);
+export function outcomeSpan(outcome: Outcome, gate: GateInfo, count?: number): Span {
+  const { text, tone } = outcomeMark(outcome, gate);
+  return toned(tone, `${count === undefined ? text : grouped(count)} ${outcome.replace("_", " ")}`);
 }
 
 export function warningsIn({ failures }: TestResult): number {
@@ -45,13 +53,12 @@ export function resultLine(result: TestResult): Inline {
 
 /** One row per gate, with how its checks ended. */
 export function gateTable(
-  { gateCounts }: RunState,
+  { gateCounts }: Pick<RunState, "gateCounts">,
   gates: GateInfo[],
   extra: (gate: GateInfo) => Span[] = () => [],
   extraColumns: string[] = [],
 ): Block {
-  const outcomes = (Object.keys(OUTCOME_MARKS) as Outcome[])
-    .filter((outcome) => gates.some(({ id }) => gateCounts.get(id)?.[outcome]));
+  const outcomes = OUTCOMES.filter((outcome) => gates.some(({ id }) => gateCounts.get(id)?.[outcome]));
   const rows = gates.map((gate) => {
     const counts = gateCounts.get(gate.id);
     const results = counts
@@ -61,6 +68,22 @@ export function gateTable(
   });
   const lead = extraColumns.length > 0 ? ["Gate", "Level", ...extraColumns, "Requests"] : ["", "", ""];
   return { kind: "table", columns: [...lead, ...outcomes.slice(1).map(() => "")], rows };
+}
+
+export function progressBar({ counts, selected }: RunState): Inline {
+  const filled = Math.floor(BAR_WIDTH * counts.finished / selected.length);
+  return [
+    toned(counts.failed > 0 ? "bad" : "good", "━".repeat(filled)),
+    toned("muted", "─".repeat(BAR_WIDTH - filled)),
+  ];
+}
+
+export function progressFigures({ counts, selected }: RunState, elapsedMs: number): Inline {
+  return [
+    `${grouped(counts.finished)} of ${grouped(selected.length)}`,
+    toned("bad", counts.failed > 0 ? ` · ${grouped(counts.failed)} failed` : ""),
+    toned("muted", ` · ${elapsed(elapsedMs)}`),
+  ];
 }
 
 export function runFigures(state: RunState, durationMs?: number): Block {

@@ -5,6 +5,8 @@ import type { TestResult } from "./result.ts";
 
 export interface RunStarted {
   event: "run_started";
+  run_id: string;
+  started_at: string;
   environment: string;
   selection: string;
   tag_filters: string[];
@@ -51,6 +53,8 @@ export type RunEvent =
   | ({ event: "notice" } & Problem)
   | { event: "lane_changed"; lane: number; index: number | null }
   | { event: "test_result"; index: number; result: TestResult }
+  /** The result again, masked with secrets that were learned after it. It is not logged: the log is rewritten. */
+  | { event: "result_revised"; index: number; result: TestResult }
   | { event: "artifact_written"; path: string; artifact_type: "latest-run" | `${ReportFormat}-report` }
   | { event: "selection_no_match"; message: string; selected_count: 0; skipped_count: number; discovered_count: number }
   | { event: "run_error"; error_type: string; message: string; problems: Problem[] }

@@ -1,5 +1,6 @@
+import { showPresence } from "../platform/presence.ts";
 import type { GrowingFile, ProjectFiles } from "../platform/project_files.ts";
-import { EVENT_LOG } from "../project/layout.ts";
+import { EVENT_LOG, RUN_PRESENCE } from "../project/layout.ts";
 import type { RunEvent } from "./events.ts";
 import type { TestResult } from "./result.ts";
 import { foldRun, NO_RUN, type RunState } from "./state.ts";
@@ -15,11 +16,15 @@ export class Journal {
   #timer?: ReturnType<typeof setTimeout>;
   readonly #batches: { timestamp: string; events: RunEvent[] }[] = [];
   #log?: GrowingFile;
+  #presence?: Disposable;
   /** Why the log could not be written. The stream goes on without it, so that the run can end in order. */
   logError?: unknown;
 
   constructor(private files: ProjectFiles, private listener: RunListener, private onLogError: () => void) {
-    this.#whileLogging(() => this.#log = files.startGrowing(EVENT_LOG));
+    this.#whileLogging(() => {
+      this.#presence = showPresence(files, RUN_PRESENCE);
+      this.#log = files.startGrowing(EVENT_LOG);
+    });
   }
 
   emit(event: RunEvent): void {
@@ -35,26 +40,27 @@ export class Journal {
     if (batch.events.length === 0) return this.#state;
     this.#batches.push(batch);
     this.#whileLogging(() => this.#log?.append(logLines(batch.events, batch.timestamp)));
-    this.#state = foldRun(this.#state, batch.events);
-    this.listener(this.#state, batch.events);
+    this.#tell(batch.events);
     return this.#state;
   }
 
   /** Replaces results already emitted, in the state and in the log. `revise` returns the same object for no change. */
   reviseResults(revise: (result: TestResult) => TestResult): void {
-    const results = this.flush().results.slice();
-    let changed = false;
+    this.flush();
+    const revisions: RunEvent[] = [];
     for (const { events } of this.#batches) {
       for (const [at, event] of events.entries()) {
         if (event.event !== "test_result") continue;
-        const result = results[event.index] = revise(event.result);
-        changed ||= result !== event.result;
+        const result = revise(event.result);
+        if (result === event.result) continue;
         events[at] = { ...event, result };
+        revisions.push({ ...event, event: "result_revised", result });
       }
     }
-    if (!changed) return;
-    this.#state = { ...this.#state, results };
-    this.close();
+    if (revisions.length === 0) return;
+    this.#tell(revisions);
+    this.#log?.close();
+    this.#log = undefined;
     this.#whileLogging(() => {
       this.#log = this.files.startGrowing(EVENT_LOG);
       for (const { events, timestamp } of this.#batches) this.#log.append(logLines(events, timestamp));
@@ -64,6 +70,12 @@ export class Journal {
   close(): void {
     this.#log?.close();
     this.#log = undefined;
+    this.#presence?.[Symbol.dispose]();
+  }
+
+  #tell(events: RunEvent[]): void {
+    this.#state = foldRun(this.#state, events);
+    this.listener(this.#state, events);
   }
 
   #whileLogging(act: () => void): void {
@@ -86,4 +98,15 @@ function logLines(events: RunEvent[], timestamp: string): string {
     lines += `${head}${JSON.stringify(fields).slice(1)}\n`;
   }
   return lines;
+}
+
+/** Nothing for a line that is damaged. */
+export function parseLogLine(line: string): RunEvent | undefined {
+  try {
+    const { schema_version: _, timestamp: __, ...fields } = JSON.parse(line);
+    const { event, index, ...result } = fields;
+    return event === "test_result" ? { event, index, result } : fields;
+  } catch {
+    return undefined;
+  }
 }

@@ -10,7 +10,7 @@ import { didYouMean } from "../problems/suggest.ts";
 import { LOCK_FILE, TESTS_FOLDER } from "../project/layout.ts";
 import { affectsEveryTest, affectsTest } from "../suite/changes.ts";
 import { DEFAULT_ENVIRONMENT, environmentNames, environmentPath, loadVariables } from "../suite/environment.ts";
-import { blockedReason } from "../suite/safety.ts";
+import { blockedReason, isProtected } from "../suite/safety.ts";
 import { describeSelection, metadataFilter, type Selection } from "../suite/selection.ts";
 import { loadTest, type TestFile } from "../suite/test_file.ts";
 import { planTest, type Rules, type TestPlan } from "./execution_copy.ts";
@@ -52,8 +52,7 @@ export async function planRun(
   }
   const changed = changedFrom === undefined ? undefined : new Set(await changedPaths(files.root, changedFrom, shell));
   const narrowing = changed && !affectsEveryTest(changed, policy, env) ? changed : undefined;
-  const isProtected = selection.protected ||
-    settings.protected_environments.some((name) => name.toLowerCase() === (env ?? DEFAULT_ENVIRONMENT).toLowerCase());
+  const isGuarded = selection.protected || isProtected(settings.protected_environments, env ?? DEFAULT_ENVIRONMENT);
 
   const isWanted = metadataFilter(selection);
   const labels = new Set<string>();
@@ -71,7 +70,7 @@ export async function planRun(
     const { copy, ...prepared } = prepare(files, file, waivers, rules);
     const { plan } = prepared;
     if (narrowing && !affectsTest(narrowing, files, path, plan?.files ?? [])) continue;
-    const block = plan && isProtected && refuseUnsafe(plan, metadata.values.get("safety") ?? selection.safety);
+    const block = plan && isGuarded && refuseUnsafe(plan, metadata.values.get("safety") ?? selection.safety);
     if (copy !== undefined && !block) onCopy?.(tests.length, copy);
     tests.push({ index: tests.length, path, source, metadata, waivers, ...(block ? { refusal: block } : prepared) });
   }

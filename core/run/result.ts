@@ -1,8 +1,12 @@
 // A test's result as events and reports carry it: plain data, already redacted.
 import type { Enforcement } from "../policy/schema.ts";
 
-export type TestStatus = "passed" | "failed" | "timeout" | "error" | "blocked" | "skipped";
-export type Outcome = "passed" | "failed" | "waived" | "not_exercised";
+export const TEST_STATUSES = ["passed", "failed", "timeout", "error", "blocked", "skipped"] as const;
+export const OUTCOMES = ["passed", "failed", "waived", "not_exercised"] as const;
+export const FAILURE_KINDS = ["assert", "gate", "connection", "timeout", "syntax", "error", "blocked"] as const;
+
+export type TestStatus = typeof TEST_STATUSES[number];
+export type Outcome = typeof OUTCOMES[number];
 
 export interface GateCheck {
   rule_id: string;
@@ -29,7 +33,7 @@ export interface RequestResult {
 }
 
 export interface Failure {
-  kind: "assert" | "gate" | "connection" | "timeout" | "syntax" | "error" | "blocked";
+  kind: typeof FAILURE_KINDS[number];
   /** Only `block` fails the test. */
   level: Enforcement | "waived";
   title: string;
@@ -51,8 +55,8 @@ export interface Attempt {
   status: TestStatus;
   exit_code: number;
   duration_ms: number;
-  stdout_truncated: false;
-  stderr_truncated: false;
+  stdout_truncated: boolean;
+  stderr_truncated: boolean;
 }
 
 export interface KnownFailure {

@@ -5,7 +5,7 @@ import { loadPolicy, requireProject } from "../policy/load.ts";
 import { type Download, RemoteImports } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
-import { LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
+import { HISTORY, LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
 import { renderRunReports } from "../reports/run_reports.ts";
 import { redactGate } from "../secrets/policy.ts";
@@ -16,6 +16,7 @@ import { describeSelection, resolveSelection, type RunRequest } from "../suite/s
 import { Copies } from "./copies.ts";
 import type { RunCompleted, RunStarted } from "./events.ts";
 import { Execution } from "./execute.ts";
+import { readHistory, renderHistory } from "./history.ts";
 import { Journal, type RunListener } from "./journal.ts";
 import { plannedGateIds, planRun, type RunPlan } from "./plan.ts";
 import { outcomeIn } from "./result.ts";
@@ -106,10 +107,11 @@ export async function runTests(
     const state = journal.flush();
     if (journal.logError) throw journal.logError;
     if (!isWhole) return CANCELLED;
-    files.write([...renderRunReports(state, formats, elapsed()), [
-      TIMINGS,
-      renderTimings(timings, finishedResults(state)),
-    ]]);
+    files.write([
+      ...renderRunReports(state, formats, elapsed()),
+      [TIMINGS, renderTimings(timings, finishedResults(state))],
+      [HISTORY, renderHistory(readHistory(files), state, elapsed())],
+    ]);
     journal.emit({ event: "artifact_written", path: LATEST_RUN, artifact_type: "latest-run" });
     for (const format of formats) {
       journal.emit({ event: "artifact_written", path: REPORT_FILES[format], artifact_type: `${format}-report` });
@@ -143,6 +145,8 @@ function settled<T>(result: PromiseSettledResult<T>): T {
 function started(request: RunRequest): RunStarted {
   return {
     event: "run_started",
+    run_id: crypto.randomUUID(),
+    started_at: new Date().toISOString(),
     environment: request.env ?? DEFAULT_ENVIRONMENT,
     selection: describeSelection(request),
     tag_filters: request.tags ?? [],

@@ -68,6 +68,9 @@ export function foldRun(previous: RunState, events: RunEvent[]): RunState {
         state.results[event.index] = event.result;
         count(state, event.result);
         break;
+      case "result_revised":
+        state.results[event.index] = event.result;
+        break;
       case "artifact_written":
         state.artifacts = [...state.artifacts, event.path];
         break;
@@ -85,9 +88,13 @@ export function foldRun(previous: RunState, events: RunEvent[]): RunState {
   return state;
 }
 
-function count({ counts, gateCounts }: RunState, { status, requests }: TestResult): void {
+function count({ counts, gateCounts }: RunState, result: TestResult): void {
   counts.finished++;
-  counts[isFailing(status) ? "failed" : status === "passed" ? "passed" : "skipped"]++;
+  counts[isFailing(result.status) ? "failed" : result.status === "passed" ? "passed" : "skipped"]++;
+  countOutcomes(gateCounts, result);
+}
+
+export function countOutcomes(gateCounts: RunState["gateCounts"], { requests }: TestResult): void {
   for (const { gates } of requests) {
     for (const { rule_id, outcome } of gates) {
       const outcomes = gateCounts.get(rule_id) ?? { passed: 0, failed: 0, waived: 0, not_exercised: 0 };

@@ -1,28 +1,16 @@
-import * as z from "zod/mini";
-import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
-import { parseJsonFile } from "../project/json_file.ts";
 import { LATEST_RUN, REPORT_FILES } from "../project/layout.ts";
+import { readRunReport } from "../reports/stored_run.ts";
 import { isHurlPath } from "./discover.ts";
 import { DEFAULT_ENVIRONMENT, environmentPath } from "./environment.ts";
-
-const REPORT_SIZE_LIMIT = 400 * MEGABYTE;
-
-const reportSchema = z.object({
-  schema_version: z.optional(z.literal("entroping.run-report.v1")),
-  environment: z.string(),
-  generated_at: z.optional(z.string()),
-  tests: z.array(z.object({ path: z.string(), status: z.string() })),
-});
 
 /** What did not pass in the latest run, and where. The JSON report counts unless a later run wrote none. */
 export function latestFailures(files: ProjectFiles): { environment?: string; tests: string[] } {
   const hint = "Run the tests again to replace it.";
-  const reports = [REPORT_FILES.json, LATEST_RUN].flatMap((file) => {
-    const source = files.readIfPresent(file, REPORT_SIZE_LIMIT);
-    return source === undefined ? [] : { file, ...parseJsonFile(source, file, reportSchema, "a run report", hint) };
-  });
-  const [latest] = reports.sort((a, b) => Date.parse(b.generated_at ?? "") - Date.parse(a.generated_at ?? "") || 0);
+  const reports = [REPORT_FILES.json, LATEST_RUN].filter((file) => files.kindOf(file))
+    .map((file) => ({ file, ...readRunReport(files, file) }));
+  const [latest] = reports.sort((a, b) => Date.parse(b.generated_at) - Date.parse(a.generated_at) || 0);
   if (!latest) {
     throw new ProblemError({ message: "there is no earlier run to rerun", hint: "Start with: entroping run" });
   }

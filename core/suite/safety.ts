@@ -2,6 +2,10 @@ export const SAFETY_LABELS = ["read-only", "idempotent", "teardown-backed", "des
 
 const READING_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE", "QUERY"]);
 
+export function isProtected(protectedNames: string[], environment: string): boolean {
+  return protectedNames.some((name) => name.toLowerCase() === environment.toLowerCase());
+}
+
 /** Why a test with this safety label and these methods may not run in a protected environment, if it may not. */
 export function blockedReason(label: string | undefined, methods: string[]): string | undefined {
   const safety = SAFETY_LABELS.find((known) => known === label?.toLowerCase().replaceAll("_", "-"));

@@ -1,3 +1,4 @@
+import { someOf } from "../document/wording.ts";
 import { evaluate } from "../policy/expression.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
@@ -67,7 +68,7 @@ export function describeSelection(request: RunRequest): string {
   if (request.suite !== undefined) return `suite ${request.suite}`;
   return [
     request.rerunFailures && "the latest failures",
-    request.paths?.map((path) => path || ".").join(", "),
+    someOf(request.paths?.map((path) => path || ".") ?? [], 3),
     request.tags?.length && `tag ${request.tags.join(" or ")}`,
     request.tagExpression && `tags ${request.tagExpression}`,
     request.operationIds?.length && `operation ${request.operationIds.join(" or ")}`,

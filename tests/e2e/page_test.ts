@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
+import { chromium } from "../support/chromium.ts";
 import { gets, isInstalled, policy, project } from "../support/project.ts";
 
 /** Uses the report in a frame as a person would, and leaves what it saw in its own title. */
@@ -32,24 +33,12 @@ Deno.test(
       "driver.html": DRIVER,
     });
     await app.run("--report html");
-    const offline = [
-      "--disable-quic",
-      "--no-first-run",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ];
-    const { out } = await app.exec([
-      "chromium",
-      "--headless",
-      "--disable-gpu",
-      ...offline,
-      ...(Deno.uid() === 0 ? ["--no-sandbox"] : []),
-      `--user-data-dir=${app.home}/profile`,
+    const { out } = await chromium(
+      app.home,
       "--allow-file-access-from-files",
       "--dump-dom",
       `file://${app.root}/driver.html`,
-    ]);
+    );
     assert.equal(/<title>(.*)<\/title>/.exec(out)?.[1], "bad good bad good|bad bad|good good|0|true");
   },
 );

@@ -1,6 +1,6 @@
 import type { Download } from "../../core/policy/remote_imports.ts";
 import { ProblemError } from "../../core/problems/problem.ts";
-import { type ToWorker, workerScope } from "../protocol.ts";
+import { type Start, workerScope } from "../protocol.ts";
 import { serve } from "../rpc.ts";
 
 const TIMEOUT_SECONDS = 10;
@@ -33,4 +33,4 @@ function causeOf(error: unknown): string {
   return error.cause ? causeOf(error.cause) : error.message.replace(/^error sending request.*?\(Connect\): /, "");
 }
 
-workerScope<ToWorker<unknown>, never>().onmessage = ({ data }) => serve(data.port, { download });
+workerScope<Start, never>().onmessage = ({ data }) => serve(data.port, { download });

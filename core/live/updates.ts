@@ -1,0 +1,47 @@
+// What someone who keeps a project open is told about it. All of it is plain, redacted data.
+import type { Check } from "../doctor/check.ts";
+import type { GateInfo } from "../policy/gate.ts";
+import type { Waiver } from "../policy/schema.ts";
+import type { Problem } from "../problems/problem.ts";
+import type { RunEvent } from "../run/events.ts";
+import type { PastRun } from "../run/history.ts";
+
+export interface ListedTest {
+  path: string;
+  tags: string[];
+  /** The first request lines, as written. */
+  requests?: string[];
+  /** Why it cannot run. */
+  problem?: Problem;
+}
+
+export interface PolicyOutline {
+  project: string;
+  gates: GateInfo[];
+  waivers: Waiver[];
+  notices: Problem[];
+  protectedEnvironments: string[];
+}
+
+/** A fact is absent until it has been looked up. */
+export interface ProjectFacts {
+  isProject?: boolean;
+  tests?: ListedTest[];
+  environments?: string[];
+  suites?: string[];
+  hurl?: Check;
+  policyCheck?: Check;
+  policy?: PolicyOutline;
+  history?: PastRun[];
+  /** What could not be read: a damaged report, a folder without permission. */
+  unreadable?: Problem[];
+}
+
+export type ProjectUpdate =
+  | { kind: "facts"; facts: ProjectFacts }
+  /** `tests` have changed on disk; with `everything`, so has something that they all depend on. */
+  | { kind: "saved"; tests: string[]; everything: boolean }
+  | { kind: "events"; origin: RunOrigin; events: RunEvent[] };
+
+/** Started here, going on in another process, or read from the latest report. */
+export type RunOrigin = "own" | "elsewhere" | "stored";

@@ -1,0 +1,4 @@
+import { render, Text } from "ink";
+import { createElement } from "react";
+
+render(createElement(Text, {}, "empty app"), { alternateScreen: true, interactive: true }).unmount();

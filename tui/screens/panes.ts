@@ -1,0 +1,13 @@
+import type { Pane } from "../page.ts";
+import { causesPage } from "./failures/causes.ts";
+import { gatesPage } from "./gates/gates.ts";
+import { overviewPage } from "./overview/overview.ts";
+import { runsPage } from "./runs/runs.ts";
+
+/** In the order of their number keys. */
+export const PANES: Pane[] = [
+  { name: "Overview", route: overviewPage },
+  { name: "Runs", route: runsPage },
+  { name: "Failures", route: causesPage },
+  { name: "Gates", route: gatesPage },
+];

@@ -1,0 +1,178 @@
+import { type Block, paragraph, section, type Span, toned } from "../../../core/document/blocks.ts";
+import { counted, elapsed, grouped } from "../../../core/document/wording.ts";
+import type { ListedTest } from "../../../core/live/updates.ts";
+import { problemBlock } from "../../../core/reports/problem_document.ts";
+import { resultLine, STATUS_MARKS, warningsIn } from "../../../core/reports/run_summary.ts";
+import type { TestSelected } from "../../../core/run/events.ts";
+import { isFailing } from "../../../core/run/result.ts";
+import { editBinding, openBinding, rerunBinding } from "../../actions.ts";
+import type { Binding } from "../../keymap.ts";
+import { advice, type Detail, filterFor, listPage, type Route, type Row } from "../../page.ts";
+import type { Session } from "../../session.ts";
+import { memoized } from "../../state/memo.ts";
+import type { View } from "../../state/navigation.ts";
+import { isRunning, type KnownResult, type Project } from "../../state/project.ts";
+import { runAdvice } from "../empty.ts";
+import { failureBindings, testBlocks, testPage } from "../failures/test.ts";
+import { type TreeRow, treeRows } from "./tree.ts";
+
+const MOST_LISTED = 30;
+const REMARK_WIDTH = 7;
+
+const pathsOf = memoized((selected: TestSelected[]) => new Set(selected.map(({ path }) => path)));
+
+/** A run may name tests outside the tests folder. */
+const withOutsiders = memoized((tests: ListedTest[] | undefined = [], selected: TestSelected[]) => {
+  const outsiders = selected.filter(({ path }) => !path.startsWith("tests/"));
+  return outsiders.length === 0 ? tests : [...tests, ...outsiders].sort((a, b) => a.path < b.path ? -1 : 1);
+});
+
+const narrowed = memoized((tests: ListedTest[], filter: string, failingIn: Project["results"] | false) => {
+  if (!filter && !failingIn) return tests;
+  const matches = filterFor(filter);
+  const fails = ({ path, problem }: ListedTest) =>
+    problem || isFailing((failingIn || null)?.get(path)?.result.status ?? "passed");
+  return tests.filter((test) => (!failingIn || fails(test)) && matches(`${test.path} #${test.tags.join(" #")}`));
+});
+
+const rowsOf = memoized(treeRows);
+
+export const runsPage: Route = ({ project }, view, session) => {
+  const all = withOutsiders(project.tests, project.run.selected);
+  const tests = narrowed(all, view.filter, view.failuresOnly && project.results);
+  const count = tests === all ? grouped(all.length) : `${grouped(tests.length)} of ${grouped(all.length)}`;
+  const marked = view.marked.size > 0 ? ` · ${grouped(view.marked.size)} marked` : "";
+  return listPage(view, {
+    title: [{ text: "Tests", strong: true }, toned("muted", project.tests ? ` ${count}${marked}` : "")],
+    items: rowsOf(tests, view.folded),
+    keyOf: ({ path }) => path,
+    rowOf: (row) => rowOf(row, project, view),
+    detailOf: (row) => row.isFolder ? folderDetail(row, session) : testDetail(row, session),
+    bindingsOf: (row) => bindingsOf(row, all, view, session),
+    narrows: { failures: true },
+    empty: project.tests
+      ? [advice("There is no .hurl file in tests/. One appears here once saved;", "?", "lists the keys")]
+      : [],
+  });
+};
+
+/** The test's result, unless the run that is going on is about to replace it. */
+function currentResult(path: string, project: Project): KnownResult | undefined {
+  const known = project.results.get(path);
+  const isAwaited = isRunning(project) && known?.runId !== project.run.started?.run_id &&
+    pathsOf(project.run.selected).has(path);
+  return isAwaited ? undefined : known;
+}
+
+function tally(tests: ListedTest[], project: Project): { passed: number; failed: KnownResult[] } {
+  const tally = { passed: 0, failed: [] as KnownResult[] };
+  for (const { path } of tests) {
+    const known = currentResult(path, project);
+    if (known?.result.status === "passed") tally.passed++;
+    else if (known && isFailing(known.result.status)) tally.failed.push(known);
+  }
+  return tally;
+}
+
+function rowOf({ path, name, depth, tests, isFolder }: TreeRow, project: Project, { folded, marked }: View): Row {
+  const indent = "  ".repeat(depth);
+  const label: Span = marked.has(path) ? { text: `${name} *`, tone: "accent", strong: true } : name;
+  if (isFolder) {
+    const { passed, failed } = tally(tests, project);
+    return {
+      left: [
+        indent,
+        toned("muted", folded.has(path) ? "▸ " : "▾ "),
+        typeof label === "string" ? { text: `${name}/`, strong: true } : label,
+      ],
+      right: [
+        toned("bad", failed.length > 0 ? `${grouped(failed.length)} ✗  ` : ""),
+        toned(
+          passed === tests.length ? "good" : "muted",
+          `${grouped(passed)}/${grouped(tests.length)}`.padStart(REMARK_WIDTH),
+        ),
+      ],
+    };
+  }
+  const { tags = [], problem } = tests[0] ?? {};
+  const { result, isOutdated } = currentResult(path, project) ?? {};
+  const { lanes, selected } = project.run;
+  const isInFlight = !result && lanes.some((index) => selected[index ?? -1]?.path === path);
+  const idle = problem ? toned("bad", "!") : toned("muted", "·");
+  const mark = isInFlight ? toned("accent", "●") : !result ? idle : STATUS_MARKS[result.status];
+  const warnings = result ? warningsIn(result) : 0;
+  const remark = !result
+    ? ""
+    : isOutdated
+    ? "changed"
+    : result.requests.length > 0
+    ? elapsed(result.duration_ms)
+    : result.status;
+  return {
+    left: [indent, mark, " ", label, toned("muted", tags.map((tag) => ` #${tag}`).join(""))],
+    right: [
+      toned("warn", warnings > 0 ? `${warnings} !  ` : ""),
+      toned("muted", remark && remark.padStart(REMARK_WIDTH)),
+    ],
+  };
+}
+
+function folderDetail({ path, tests }: TreeRow, session: Session): Detail {
+  const { passed, failed } = tally(tests, session.state.project);
+  const rest = tests.length - passed - failed.length;
+  const figures = [
+    { value: grouped(failed.length), label: "failed", tone: "bad" as const },
+    { value: grouped(passed), label: "passed", tone: "good" as const },
+    { value: grouped(rest), label: "without a result", tone: "muted" as const },
+  ].filter(({ value }) => value !== "0");
+  const failures = failed.slice(0, MOST_LISTED).map(({ result }) => paragraph(...resultLine(result)));
+  const blocks: Block[] = rest === tests.length
+    ? [runAdvice(session, `${counted(rest, "test")}, with no result yet.`, "r", "runs this folder")]
+    : [{ kind: "figures", figures }, ...section("Failing", failures)];
+  return { title: `${path}/`, blocks };
+}
+
+function testDetail({ path, tests: [test] }: TreeRow, session: Session): Detail {
+  const known = currentResult(path, session.state.project);
+  if (test?.problem) return { title: path, blocks: [problemBlock("error", test.problem)] };
+  if (known) return { title: path, blocks: testBlocks(known) };
+  const requests = section("Requests", test?.requests?.map((line) => paragraph(line)) ?? []);
+  return { title: path, blocks: [runAdvice(session, "No result yet.", "r", "runs this test"), ...requests] };
+}
+
+function bindingsOf(row: TreeRow, all: ListedTest[], view: View, session: Session): Binding[] {
+  const { path, tests, isFolder } = row;
+  const toggle = (set: "folded" | "marked") => () => session.dispatch({ kind: "toggle", set, key: path });
+  const isWhole = !view.filter && !view.failuresOnly;
+  const run = view.marked.size > 0
+    ? rerunBinding(
+      session,
+      "Run what is marked",
+      () => [...view.marked].filter((it) => all.some(({ path }) => `${path}/`.startsWith(`${it}/`))),
+    )
+    : rerunBinding(
+      session,
+      `Run this ${isFolder ? "folder" : "test"}`,
+      () => isWhole ? [path] : tests.map(({ path }) => path),
+    );
+  const mark: Binding = {
+    keys: ["Space"],
+    label: "Mark or unmark, to run several",
+    group: "action",
+    act: toggle("marked"),
+  };
+  if (isFolder) {
+    const isFolded = view.folded.has(path);
+    const keys = ["Enter", ...(isFolded ? ["→", "l"] : ["←", "h"])];
+    const word = isFolded ? "unfold" : "fold";
+    return [run, { keys, label: isFolded ? "Unfold" : "Fold", hint: word, group: "move", act: toggle("folded") }, mark];
+  }
+  const known = session.state.project.results.get(path);
+  if (!known || tests[0]?.problem) return [run, editBinding(session, path, tests[0]?.problem?.line), mark];
+  return [
+    openBinding(session, "Open its requests", testPage(path)),
+    run,
+    ...failureBindings(session, known.result, known.result.failures[0]),
+    mark,
+  ];
+}

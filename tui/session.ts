@@ -1,0 +1,158 @@
+import type { Tone } from "../core/document/blocks.ts";
+import { problemsOf } from "../core/problems/problem.ts";
+import type { RunRequest } from "../core/suite/selection.ts";
+import type { Desktop } from "../workers/desktop.ts";
+import type { Engine } from "../workers/engine/api.ts";
+import type { Sibling } from "../workers/host.ts";
+import type { Binding } from "./keymap.ts";
+import { START } from "./state/navigation.ts";
+import { isRunning, type ProjectAction, UNKNOWN_PROJECT } from "./state/project.ts";
+import { type Action, reduce, type RunOptions, type Studio } from "./state/studio.ts";
+
+/** The world outside Studio. */
+export interface StudioPorts {
+  root: string;
+  readOnly: boolean;
+  openEngine(): Sibling<Engine>;
+  desktop: Pick<Desktop, "edit" | "copy">;
+  /** Ends Studio, after which the commands in `next` run in turn. */
+  leave(next: string[][]): void;
+  /** Commands that the caller adds to the palette. */
+  extraBindings?(session: Session): Binding[];
+}
+
+/** Updates that come closer together than this share a frame. */
+const FRAME_MS = 100;
+const CLOCK_MS = 1000;
+/** An engine that stops sooner than this would only stop again, so it waits for the user. */
+const STABLE_MS = 5000;
+
+/** Holds Studio's state, and carries out what its keys ask for. */
+export class Session {
+  state: Studio;
+  /** Lends the terminal to another program. The app sets it once it holds the terminal. */
+  suspend = (use: () => Promise<void>) => use();
+  #listener?: () => void;
+  #engine?: Sibling<Engine>;
+  #pending: ProjectAction[] = [];
+  #frame?: ReturnType<typeof setTimeout>;
+  #clock?: ReturnType<typeof setTimeout>;
+  #run?: Promise<void>;
+
+  constructor(options: RunOptions, readonly ports: StudioPorts) {
+    this.state = { options, project: UNKNOWN_PROJECT, navigation: START };
+  }
+
+  readonly subscribe = (listener: () => void) => {
+    this.#listener = listener;
+    return () => this.#listener = undefined;
+  };
+
+  dispatch(action: Action): void {
+    this.state = reduce(this.state, action);
+    this.#listener?.();
+  }
+
+  set(change: (Action & { kind: "set" })["change"]): void {
+    this.dispatch({ kind: "set", change });
+  }
+
+  say(tone: Tone, text: string): void {
+    this.set({ message: { tone, text } });
+  }
+
+  /** Starts following the project, afresh if it was already. */
+  connect(): void {
+    this.#disconnect();
+    const engine = this.#engine = this.ports.openEngine();
+    const startedAt = Date.now();
+    this.#receive({ kind: "facts", facts: { unreadable: [] } });
+    engine.api.follow((update) => this.#receive(update)).catch((error) => {
+      if (engine !== this.#engine) return;
+      this.#receive({ kind: "outage", problems: problemsOf(error) });
+      if (Date.now() - startedAt > STABLE_MS) this.connect();
+    });
+  }
+
+  reload(): void {
+    this.#receive({ kind: "outage" });
+    this.connect();
+  }
+
+  run(request: RunRequest): void {
+    if (this.state.project.outage) {
+      this.#receive({ kind: "outage" });
+      if (this.#engine?.isGone()) this.connect();
+    }
+    this.set({ ownRun: "going" });
+    this.#run = this.#attempt(this.#engine?.api.run({ ...this.state.options, ...request })).then(() => {
+      this.#flush();
+      this.set({ ownRun: undefined });
+    });
+  }
+
+  cancel(): void {
+    this.set({ ownRun: "cancelling" });
+    this.#attempt(this.#engine?.api.cancel());
+  }
+
+  edit(path: string, line = 1): void {
+    this.#attempt(this.suspend(() => this.ports.desktop.edit(`${this.ports.root}/${path}`, line)));
+  }
+
+  copy(what: string, text: string): void {
+    this.#attempt(
+      this.ports.desktop.copy(text).then((isSure) => {
+        const copied = isSure ? `Copied ${what}.` : `Asked the terminal to copy ${what}.`;
+        this.say("good", copied + (text.includes("[REDACTED]") ? " Its secrets are masked." : ""));
+      }),
+    );
+  }
+
+  /** Lets a run stop in order first, unless it has been asked to already. */
+  async quit(next: string[][] = []): Promise<void> {
+    if (this.state.ownRun === "going") {
+      this.cancel();
+      await this.#run;
+    }
+    this.#disconnect();
+    clearTimeout(this.#frame);
+    clearTimeout(this.#clock);
+    this.ports.leave(next);
+  }
+
+  #disconnect(): void {
+    const engine = this.#engine;
+    this.#engine = undefined;
+    engine?.[Symbol.dispose]();
+  }
+
+  async #attempt(work: Promise<unknown> | undefined): Promise<void> {
+    try {
+      await work;
+    } catch (error) {
+      const [{ message = "", hint = "" } = {}] = problemsOf(error);
+      this.say("bad", `${message}. ${hint}`);
+    }
+  }
+
+  #receive(action: ProjectAction): void {
+    const last = this.#pending.at(-1);
+    if (action.kind === "events" && last?.kind === "events" && last.origin === action.origin) {
+      last.events.push(...action.events);
+    } else this.#pending.push(action);
+    this.#frame ??= setTimeout(() => this.#nextFrame());
+  }
+
+  #nextFrame(): void {
+    this.#frame = this.#pending.length > 0 ? setTimeout(() => this.#nextFrame(), FRAME_MS) : undefined;
+    if (this.#frame) this.#flush();
+  }
+
+  #flush(): void {
+    this.dispatch({ kind: "project", actions: this.#pending.splice(0) });
+    clearTimeout(this.#clock);
+    // Only a run's clock ever needs a frame when nothing has happened.
+    if (isRunning(this.state.project)) this.#clock = setTimeout(() => this.#flush(), CLOCK_MS);
+  }
+}

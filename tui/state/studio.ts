@@ -1,0 +1,41 @@
+import type { Tone } from "../../core/document/blocks.ts";
+import type { Binding } from "../keymap.ts";
+import type { Detail } from "../page.ts";
+import { navigate, type Navigation, type NavigationAction } from "./navigation.ts";
+import { foldProject, type Project, type ProjectAction } from "./project.ts";
+
+/** What has the keyboard instead of the page. */
+export type Overlay =
+  | { kind: "filter" }
+  | { kind: "help"; scroll: number }
+  /** Without `choices`, it offers every command. */
+  | { kind: "palette"; title: string; choices?: Binding[]; query: string; cursor: number }
+  | { kind: "confirm"; question: Detail; yes: Pick<Binding, "label" | "act">; scroll: number };
+
+export interface RunOptions {
+  env?: string;
+  parallel?: boolean;
+  variables?: [name: string, value: string][];
+}
+
+export interface Studio {
+  project: Project;
+  navigation: Navigation;
+  options: RunOptions;
+  /** From the key that asks for a run until the engine has finished with it. */
+  ownRun?: "going" | "cancelling";
+  overlay?: Overlay;
+  /** Shown until the next key. */
+  message?: { text: string; tone: Tone };
+}
+
+export type Action =
+  | NavigationAction
+  | { kind: "project"; actions: ProjectAction[] }
+  | { kind: "set"; change: Partial<Pick<Studio, "options" | "ownRun" | "overlay" | "message">> };
+
+export function reduce(studio: Studio, action: Action): Studio {
+  if (action.kind === "project") return { ...studio, project: action.actions.reduce(foldProject, studio.project) };
+  if (action.kind === "set") return { ...studio, ...action.change };
+  return { ...studio, navigation: navigate(studio.navigation, action) };
+}

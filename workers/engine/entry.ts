@@ -1,0 +1,28 @@
+import { LiveProject } from "../../core/live/live_project.ts";
+import type { ProjectUpdate } from "../../core/live/updates.ts";
+import { ProjectFiles } from "../../core/platform/project_files.ts";
+import { runAsService } from "../host.ts";
+import type { Engine } from "./api.ts";
+
+runAsService((host): Engine => {
+  let listener: ((update: ProjectUpdate) => void) | undefined;
+  let cancellation = new AbortController();
+  const project = new LiveProject(
+    () => ({
+      ...host,
+      files: new ProjectFiles(host.root),
+      get hurl() {
+        return host.hurl();
+      },
+    }),
+    (update) => listener?.(update),
+  );
+  return {
+    follow(onUpdate) {
+      listener = onUpdate;
+      return project.follow(host.signal);
+    },
+    run: (request) => project.run(request, (cancellation = new AbortController()).signal),
+    cancel: () => Promise.resolve(cancellation.abort()),
+  };
+});
