@@ -141,7 +141,10 @@ export class Session {
     if (action.kind === "events" && last?.kind === "events" && last.origin === action.origin) {
       last.events.push(...action.events);
     } else this.#pending.push(action);
-    this.#frame ??= setTimeout(() => this.#nextFrame());
+    // Only a run's events come often enough to need pacing.
+    if (this.#frame && action.kind === "events") return;
+    clearTimeout(this.#frame);
+    this.#frame = setTimeout(() => this.#nextFrame());
   }
 
   #nextFrame(): void {

@@ -74,7 +74,8 @@ async function moveCursor(terminal, goesOn = (count) => count < 40) {
   const times = [];
   while (goesOn(times.length)) {
     const [key, item] = times.length % 2 ? ["k", 1] : ["j", 2];
-    times.push(await terminal.press(key, `\x1b[1mtests/group00001/item0000${item}.hurl`));
+    // Ink rewrites only the changed end of the detail's bold title.
+    times.push(await terminal.press(key, `\x1b[1m${item}.hurl`));
     await pause(45);
   }
   return median(times);
