@@ -17,6 +17,7 @@ export interface Grant {
   net?: string[];
   run?: string[];
   env?: boolean;
+  sys?: "setPriority"[];
   workers?: ServiceRequest["worker"][];
 }
 
@@ -55,9 +56,9 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
 export const DEFAULT_GRANT: Grant = { env: true };
 
 export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
-  hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: ["hurl", "hurlfmt"] },
+  hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: ["hurl", "hurlfmt"], sys: ["setPriority"] },
   download: { net: [HOST] },
-  engine: RUNS_TESTS,
+  engine: { ...RUNS_TESTS, sys: ["setPriority"] },
   viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 
@@ -73,7 +74,7 @@ export function permissionsFor(grant: Grant, { root, scratch }: Launch, host: st
     net: only(grant.net?.map((name) => name === HOST ? host : name)),
     run: only(grant.run),
     env: grant.env ?? false,
-    sys: false,
+    sys: only(grant.sys),
     ffi: false,
     import: false,
   };

@@ -33,15 +33,15 @@ const scope = workerScope<ToWorker, FromWorker>();
 
 /** Runs `main` once the supervisor has started this worker, and hands back its exit code. */
 export function runAsCommand(main: (host: Host) => Promise<number>): void {
-  link(async (host) => scope.postMessage({ type: "exit", code: await main(host), next: host.next }));
+  link(false, async (host) => scope.postMessage({ type: "exit", code: await main(host), next: host.next }));
 }
 
-/** Serves an API that needs workers of its own. */
+/** Serves an API that needs workers of its own. Its Hurl runs at a lower priority. */
 export function runAsService<Api extends Remote<Api>>(create: (host: Host) => Api): void {
-  link((host, port) => serve(port, create(host)));
+  link(true, (host, port) => serve(port, create(host)));
 }
 
-function link(onStart: (host: Host, port: MessagePort) => void): void {
+function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) => void): void {
   const interruption = new AbortController();
   const connections = new Map<number, Connection<unknown>>();
   const shell = Deno.env.toObject();
@@ -77,7 +77,7 @@ function link(onStart: (host: Host, port: MessagePort) => void): void {
     hurl() {
       if (hurl && !hurl.isGone()) return hurl.api;
       const env = Object.fromEntries(Object.entries(shell).filter(([name]) => HURL_ENVIRONMENT.test(name)));
-      return (hurl = open<HurlRunner>({ worker: "hurl", env })).api;
+      return (hurl = open<HurlRunner>({ worker: "hurl", env, inBackground })).api;
     },
     async download(url, limitBytes) {
       const { hostname, port, protocol } = new URL(url);

@@ -12,7 +12,7 @@ export interface Launch {
 
 export type WorkerRequest =
   /** `env` is all the environment that Hurl will get. */
-  | { worker: "hurl"; env: Record<string, string> }
+  | { worker: "hurl"; env: Record<string, string>; inBackground: boolean }
   | { worker: "download"; host: string }
   /** Studio's use cases, off the thread that draws. The viewer is the same code with a grant to read only. */
   | { worker: "engine" | "viewer" };

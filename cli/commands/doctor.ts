@@ -60,7 +60,7 @@ function doctorDocument(report: DoctorReport): Block[] {
 }
 
 function permissionsDocument(): Block[] {
-  const section = (title: string, { read, write, net, run, env, workers }: Grant): Block => ({
+  const section = (title: string, { read, write, net, run, env, sys, workers }: Grant): Block => ({
     kind: "section",
     title: [{ text: title, strong: true }],
     blocks: [fields([
@@ -69,6 +69,7 @@ function permissionsDocument(): Block[] {
       ["net", net?.join(", ") ?? "nothing"],
       ["run", run?.join(", ") ?? "nothing"],
       ["env", env ? "all" : "nothing"],
+      ["system", sys?.join(", ")],
       ["workers", workers?.join(", ")],
     ])],
   });

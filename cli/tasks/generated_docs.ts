@@ -27,7 +27,7 @@ export function generatedDocs(): [path: string, text: string][] {
 
 function sectionsOf(parent: Command): string[] {
   const help = parent.createHelp();
-  return help.visibleCommands(parent).flatMap((command) => {
+  return help.visibleCommands(parent).filter((command) => command.name() !== "help").flatMap((command) => {
     if (command.commands.length > 0) return sectionsOf(command);
     const rows = [
       ...help.visibleArguments(command).map((it) => [it.name(), help.argumentDescription(it)]),

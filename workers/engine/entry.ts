@@ -2,6 +2,7 @@ import { LiveProject } from "../../core/live/live_project.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { runAsService } from "../host.ts";
+import { stepBack } from "../priority.ts";
 import type { Engine } from "./api.ts";
 
 runAsService((host): Engine => {
@@ -22,7 +23,11 @@ runAsService((host): Engine => {
       listener = onUpdate;
       return project.follow(host.signal);
     },
-    run: (request) => project.run(request, (cancellation = new AbortController()).signal),
+    async run(request) {
+      const { signal } = cancellation = new AbortController();
+      await stepBack();
+      await project.run(request, signal);
+    },
     cancel: () => Promise.resolve(cancellation.abort()),
   };
 });

@@ -1,6 +1,9 @@
-import { type Start, workerScope } from "../protocol.ts";
+import { stepBack } from "../priority.ts";
+import { type Start, type WorkerRequest, workerScope } from "../protocol.ts";
 import { serve } from "../rpc.ts";
 import { createHurlRunner } from "./runner.ts";
 
-workerScope<Start<{ env: Record<string, string> }>, never>().onmessage = ({ data: { port, launch, env } }) =>
-  serve(port, createHurlRunner(launch.scratch, env));
+workerScope<Start<WorkerRequest & { worker: "hurl" }>, never>().onmessage = async ({ data }) => {
+  if (data.inBackground) await stepBack();
+  serve(data.port, createHurlRunner(data.launch.scratch, data.env));
+};
