@@ -2,6 +2,8 @@ import { cleanEnvironment, fromSource, isInstalled, until } from "./project.ts";
 
 export const NEEDS_TMUX = { ignore: !isInstalled("tmux") };
 
+let servers = 0;
+
 export const shellWords = (words) => words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
 
 /**
@@ -9,9 +11,11 @@ export const shellWords = (words) => words.map((word) => `'${word.replaceAll("'"
  * or "exit raw" if it left the terminal in another mode.
  */
 export function onTerminal(app, args, { columns = 100, rows = 30, env = {}, command = fromSource() } = {}) {
+  // A server that is still ending would take a new session with it.
+  const socket = `${app.home}/tmux-${servers++}`;
   const tmux = (...words) => {
     const { stdout } = new Deno.Command("tmux", {
-      args: ["-u", "-f", "/dev/null", "-S", `${app.home}/tmux`, ...words],
+      args: ["-u", "-f", "/dev/null", "-S", socket, ...words],
       clearEnv: true,
       env: { ...cleanEnvironment(), TMPDIR: app.temp, LANG: "C.UTF-8", SHELL: "/bin/sh", ...env },
     }).outputSync();
