@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { visible } from "../core/document/visible.ts";
 import { ProblemError } from "../core/problems/problem.ts";
-import { REPORT_FORMATS } from "../core/project/layout.ts";
+import { MOST_SHARDS, REPORT_FORMATS } from "../core/project/layout.ts";
 import { parseTagExpression } from "../core/suite/tag_expression.ts";
 import manifest from "../deno.json" with { type: "json" };
 import { FAULT_NAMES } from "../fixtures/shop/faults.ts";
@@ -47,8 +47,8 @@ export function defineProgram(act: Act, stderr?: Output): Command {
     .option("--env <name>", "load variables from envs/NAME.env")
     .option("--variable <name=value>", "set a variable; repeatable", repeatable(parseVariable))
     .addOption(
-      new Option("--suite <name>", "run as suites/NAME.yaml says")
-        .conflicts([...SELECTORS, "env", "report", "parallel", "failFast"]),
+      new Option("--suite <name>", "run as suites/NAME.yaml says; --env replaces its env, --report adds to its reports")
+        .conflicts([...SELECTORS, "parallel", "failFast"]),
     )
     .option("--tag <tag>", "only tests with this tag; repeat for any of several", repeatable(String))
     .addOption(
@@ -66,8 +66,12 @@ export function defineProgram(act: Act, stderr?: Output): Command {
     )
     .option("--parallel", "run settings.parallel_workers files at once")
     .option("--fail-fast", "start no further test after a failure")
+    .option("--shard <i/n>", "only share I of N, for one of several machines", parseShard)
+    .option("--timings <report>", "balance the shards by the durations in this earlier JSON report")
+    .addOption(reportOption())
     .addOption(
-      repeatableChoice(new Option("--report <format>", "write a report to reports/; repeatable"), REPORT_FORMATS),
+      new Option("--watch", "then rerun the tests that each save affects, until Ctrl-C")
+        .conflicts(["dryRun", "shard", "rerunFailures"]),
     )
     .option("--dry-run", "show the plan and send nothing")
     .option("--ci", "print plain lines, even on a terminal")
@@ -76,6 +80,7 @@ export function defineProgram(act: Act, stderr?: Output): Command {
       if (paths.length > 0 && (options.suite !== undefined || options.rerunFailures)) {
         command.error("error: paths cannot be used with '--suite' or '--rerun-failures', which choose their own");
       }
+      if (options.timings !== undefined && !options.shard) command.error("error: '--timings' needs '--shard'");
       return act(async (host) => {
         // Asking first lets Hurl answer while the rest of this command loads.
         if (!options.dryRun) host.hurl().version("hurl").catch(() => {});
@@ -88,6 +93,7 @@ export function defineProgram(act: Act, stderr?: Output): Command {
     .option("--env <name>", "start in the environment envs/NAME.env")
     .option("--variable <name=value>", "set a variable; repeatable", repeatable(parseVariable))
     .option("--parallel", "start with parallel runs switched on")
+    .addOption(new Option("--watch", "start with reruns on save switched on").conflicts("readOnly"))
     .option("--read-only", "only look: no runs, no edits, nothing written")
     .action((options) => act(async (host) => (await import("./commands/studio.ts")).studio(options, host)));
 
@@ -117,6 +123,15 @@ export function defineProgram(act: Act, stderr?: Output): Command {
     .addOption(new Option("--output <format>", "how to print the result").choices(["text", "json"]).default("text"))
     .addOption(new Option("--permissions", "print what each command may read, write, reach and run").conflicts("ci"))
     .action((options) => act(async (host) => (await import("./commands/doctor.ts")).doctor(options, host)));
+
+  program.command("report").description("make reports from earlier runs")
+    .command("merge")
+    .description("join the shards' JSON reports into the latest run; exits 1 if that run failed")
+    .argument("<paths...>", "the reports, or folders that hold them")
+    .addOption(reportOption())
+    .action((paths: string[], options) =>
+      act(async (host) => (await import("./commands/report.ts")).merge(paths, options, host))
+    );
 
   const config = program.command("config").description("inspect and maintain the policy");
   const configCommands = () => import("./commands/config.ts");
@@ -149,6 +164,16 @@ function repeatable<T>(parse: (text: string) => T): (text: string, earlier?: T[]
 function repeatableChoice(option: Option, choices: readonly string[]): Option {
   const check = option.choices(choices).parseArg;
   return option.argParser(repeatable((text) => check?.(text, undefined)));
+}
+
+function reportOption(): Option {
+  return repeatableChoice(new Option("--report <format>", "write a report to reports/; repeatable"), REPORT_FORMATS);
+}
+
+function parseShard(text: string): { index: number; count: number } {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text.replaceAll(" ", ""))?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count && count <= MOST_SHARDS) return { index, count };
+  throw new InvalidArgumentError(`Write it as I/N, such as 2/4, with I from 1 to N and N at most ${MOST_SHARDS}.`);
 }
 
 function parseVariable(text: string): [string, string] {

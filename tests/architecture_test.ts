@@ -74,6 +74,7 @@ Deno.test("run loads these libraries, so no model, and no other command's code",
   const loaded = loadedBy("cli/entry.ts", "cli/program.ts", "cli/commands/run.ts");
   assert.deepEqual(packagesIn(loaded), [
     "commander",
+    "csv-parse",
     "fastest-levenshtein",
     "html-escaper",
     "picocolors",

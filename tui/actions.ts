@@ -1,15 +1,15 @@
 // The commands that several pages offer.
 import { paragraph } from "../core/document/blocks.ts";
-import { POLICY_FILE } from "../core/project/layout.ts";
+import { DEFAULT_ENVIRONMENT, POLICY_FILE } from "../core/project/layout.ts";
 import { isFailing } from "../core/run/result.ts";
-import { DEFAULT_ENVIRONMENT } from "../core/suite/environment.ts";
-import { isProtected } from "../core/suite/safety.ts";
+import type { SuiteOutline } from "../core/suite/manifest.ts";
 import type { RunRequest } from "../core/suite/selection.ts";
 import type { Binding } from "./keymap.ts";
 import type { Route } from "./page.ts";
 import type { Session } from "./session.ts";
 import { memoized } from "./state/memo.ts";
 import { isRunning, type Project } from "./state/project.ts";
+import { isInProtected } from "./state/studio.ts";
 
 export const failingPaths = memoized((results: Project["results"]) =>
   results.values().filter(({ result }) => isFailing(result.status)).map(({ result }) => result.path).toArray()
@@ -20,26 +20,27 @@ function whyNoRun({ state: { project, ownRun } }: Session): string | false {
   return isRunning(project) && project.origin === "elsewhere" && "A run is going on in another terminal.";
 }
 
-export function runBinding(
+function runBinding(
   session: Session,
   binding: Pick<Binding, "keys" | "label" | "hint" | "disabled">,
   request: () => RunRequest,
+  suite?: SuiteOutline,
 ): Binding {
-  const { options: { env = DEFAULT_ENVIRONMENT }, project: { policy } } = session.state;
+  const { env = suite?.env ?? DEFAULT_ENVIRONMENT } = session.state.options;
   const run = () => session.run(request());
   const question = {
     title: `Run in ${env}?`,
     blocks: [
-      paragraph(`${env} is a protected environment. Tests that write are blocked unless their safety allows it.`),
+      paragraph(`This run is protected. Tests that write are blocked unless their safety allows it.`),
     ],
   };
   const ask = () => session.set({ overlay: { kind: "confirm", question, yes: { label: "run", act: run }, scroll: 0 } });
-  const act = isProtected(policy?.protectedEnvironments ?? [], env) ? ask : run;
+  const act = suite?.protected || isInProtected(session.state, env) ? ask : run;
   return { ...binding, group: "action", disabled: whyNoRun(session) || binding.disabled, act };
 }
 
 export function rerunBinding(session: Session, label: string, paths: () => string[]): Binding {
-  return runBinding(session, { keys: ["r"], label, hint: "run" }, () => ({ paths: paths() }));
+  return runBinding(session, { keys: ["r"], label, hint: "run" }, () => ({ paths: [...new Set(paths())] }));
 }
 
 export function editBinding(session: Session, file: string, line?: number): Binding {
@@ -85,8 +86,10 @@ export function projectBindings(session: Session): Binding[] {
       label: "Run the failures",
       hint: "run failures",
       disabled: failing.length === 0 && "No test is failing.",
-    }, () => ({ paths: failing })),
-    ...suites.map((suite) => runBinding(session, { keys: [], label: `Run suite ${suite}` }, () => ({ suite }))),
+    }, () => ({ paths: [...new Set(failing)] })),
+    ...suites.map((suite) =>
+      runBinding(session, { keys: [], label: `Run suite ${suite.name}` }, () => ({ suite: suite.name }), suite)
+    ),
     {
       keys: ["v"],
       label: "Switch environment",
@@ -94,6 +97,14 @@ export function projectBindings(session: Session): Binding[] {
       group: "action",
       disabled: environments.length === 0 && "There is no environment to switch to. Add one as envs/NAME.env.",
       act: () => session.set({ overlay: { kind: "palette", title: "Environment", choices, query: "", cursor } }),
+    },
+    {
+      keys: ["w"],
+      label: options.watch ? "Stop rerunning on save" : "Rerun the tests that each save affects",
+      hint: options.watch ? "stop watching" : "watch",
+      group: "action",
+      disabled: !options.watch && isInProtected(session.state) && "Nothing runs unasked in a protected environment.",
+      act: () => session.set({ options: { ...options, watch: !options.watch } }),
     },
     {
       keys: ["p"],

@@ -1,4 +1,5 @@
 import type { Tone } from "../core/document/blocks.ts";
+import type { ProjectUpdate } from "../core/live/updates.ts";
 import { problemsOf } from "../core/problems/problem.ts";
 import type { RunRequest } from "../core/suite/selection.ts";
 import type { Desktop } from "../workers/desktop.ts";
@@ -7,7 +8,7 @@ import type { Sibling } from "../workers/host.ts";
 import type { Binding } from "./keymap.ts";
 import { START } from "./state/navigation.ts";
 import { isRunning, type ProjectAction, UNKNOWN_PROJECT } from "./state/project.ts";
-import { type Action, reduce, type RunOptions, type Studio } from "./state/studio.ts";
+import { type Action, isInProtected, reduce, type RunOptions, type Studio } from "./state/studio.ts";
 
 /** The world outside Studio. */
 export interface StudioPorts {
@@ -38,6 +39,7 @@ export class Session {
   #frame?: ReturnType<typeof setTimeout>;
   #clock?: ReturnType<typeof setTimeout>;
   #run?: Promise<void>;
+  #isQuitting = false;
 
   constructor(options: RunOptions, readonly ports: StudioPorts) {
     this.state = { options, project: UNKNOWN_PROJECT, navigation: START };
@@ -67,7 +69,10 @@ export class Session {
     const engine = this.#engine = this.ports.openEngine();
     const startedAt = Date.now();
     this.#receive({ kind: "facts", facts: { unreadable: [] } });
-    engine.api.follow((update) => this.#receive(update)).catch((error) => {
+    engine.api.follow((update) => {
+      this.#receive(update);
+      if (update.kind === "saved" && !update.isOldNews) this.#rerun(update);
+    }).catch((error) => {
       if (engine !== this.#engine) return;
       this.#receive({ kind: "outage", problems: problemsOf(error) });
       if (Date.now() - startedAt > STABLE_MS) this.connect();
@@ -109,9 +114,10 @@ export class Session {
     );
   }
 
-  /** Lets a run stop in order first, unless it has been asked to already. */
+  /** Lets a run stop in order, teardown included. Asked a second time, it does not wait. */
   async quit(next: string[][] = []): Promise<void> {
-    if (this.state.ownRun === "going") {
+    if (this.state.ownRun && !this.#isQuitting) {
+      this.#isQuitting = true;
       this.cancel();
       await this.#run;
     }
@@ -119,6 +125,16 @@ export class Session {
     clearTimeout(this.#frame);
     clearTimeout(this.#clock);
     this.ports.leave(next);
+  }
+
+  /** Waits for the run that is going on, if there is one. */
+  async #rerun({ tests, environments, everything }: ProjectUpdate & { kind: "saved" }): Promise<void> {
+    while (this.state.ownRun) await this.#run;
+    this.#flush();
+    const { watch, env = "" } = this.state.options;
+    if (!watch || this.#isQuitting || !this.#engine || isInProtected(this.state)) return;
+    if (everything || environments.includes(env)) this.run({});
+    else if (tests.length > 0) this.run({ paths: tests });
   }
 
   #disconnect(): void {

@@ -8,9 +8,10 @@ import {
   STATE_FOLDER,
   TESTS_FOLDER,
 } from "../core/project/layout.ts";
+import { hurlPrograms, namedPaths } from "./launch.ts";
 import type { Launch, ServiceRequest, WorkerRequest } from "./protocol.ts";
 
-/** Paths are from the project root; one that ends in a slash is a folder. `SCRATCH` and `HOST` are filled in. */
+/** Paths are from the project root; one that ends in a slash is a folder. What stands in <> is filled in. */
 export interface Grant {
   read?: string[];
   write?: string[];
@@ -24,6 +25,8 @@ export interface Grant {
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
 const HOST = "<the import's host>";
+const NAMED = "<the reports named on the command line>";
+const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
 export const LOOPBACK = "127.0.0.1";
 
 /** Loading a policy may cache and pin its remote imports. */
@@ -37,14 +40,23 @@ const RUNS_TESTS: Grant = {
 };
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
-  run: RUNS_TESTS,
+  run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
+  report: { read: [PROJECT, NAMED], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
   config: { ...LOADS_POLICY, workers: ["download"] },
   init: {
     read: [PROJECT],
-    write: [POLICY_FILE, ".gitignore", `${TESTS_FOLDER}/`, `${ENVS_FOLDER}/`, `${STATE_FOLDER}/`, ".github/"],
+    write: [
+      POLICY_FILE,
+      ".gitignore",
+      `${TESTS_FOLDER}/`,
+      `${ENVS_FOLDER}/`,
+      `${STATE_FOLDER}/`,
+      `${REPORTS_FOLDER}/`,
+      ".github/",
+    ],
     env: true,
   },
   /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
@@ -56,23 +68,26 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
 export const DEFAULT_GRANT: Grant = { env: true };
 
 export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
-  hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: ["hurl", "hurlfmt"], sys: ["setPriority"] },
+  hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: [HURL], sys: ["setPriority"] },
   download: { net: [HOST] },
   engine: { ...RUNS_TESTS, sys: ["setPriority"] },
   viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 
-export function permissionsFor(grant: Grant, { root, scratch }: Launch, host: string): Deno.PermissionOptionsObject {
+export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerRequest): Deno.PermissionOptionsObject {
+  const { root, scratch } = launch;
+  const host = request?.worker === "download" ? request.host : "";
+  const programs = Object.values(hurlPrograms(request?.worker === "hurl" ? request.program : undefined));
   const place = (path: string) => path === SCRATCH ? scratch : `${root}/${path}`;
   const withStaging = (path: string) =>
     path === SCRATCH || path.endsWith("/") ? path : [path, stagingPath(path, Deno.pid)];
   // Deno would read an empty list as "everything".
   const only = (items: string[] | undefined) => items?.length ? items : false;
   return {
-    read: only(grant.read?.map(place)),
+    read: only(grant.read?.flatMap((path) => path === NAMED ? namedPaths(launch) : place(path))),
     write: only(grant.write?.flatMap(withStaging).map(place)),
     net: only(grant.net?.map((name) => name === HOST ? host : name)),
-    run: only(grant.run),
+    run: only(grant.run?.flatMap((name) => name === HURL ? programs : name)),
     env: grant.env ?? false,
     sys: only(grant.sys),
     ffi: false,

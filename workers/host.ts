@@ -9,13 +9,18 @@ import { connect, type Connection, type Remote, serve } from "./rpc.ts";
 const HURL_ENVIRONMENT =
   /^(?:PATH|PATHEXT|HOME|USERPROFILE|SYSTEMROOT|TZ|LANG|LC_\w+|NETRC|KRB5\w+|SSL_CERT_(?:FILE|DIR)|CURL_CA_BUNDLE|OPENSSL_CONF|(?:HTTPS?|ALL|NO)_PROXY)$/i;
 
+/** By then a run's latest events have been seen, and the supervisor's deadline has not passed. */
+const LINGER_CHECK_MS = 1000;
+
 export interface Host extends Launch {
   /** Aborts on Ctrl-C, SIGTERM or SIGHUP. */
   signal: AbortSignal;
   /** The user's environment variables. */
   shell: Record<string, string>;
   /** Starts the Hurl worker on first use, and again after a crash. */
-  hurl(): HurlRunner;
+  hurl(program?: string): HurlRunner;
+  /** While this holds after a signal, there is no deadline for stopping. A second one still ends the command. */
+  lingerWhen(needsTime: () => boolean): void;
   download: Download;
   /** Starts another worker that this one's grant lists. */
   open<Api extends Remote<Api>>(request: ServiceRequest): Sibling<Api>;
@@ -46,7 +51,8 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
   const connections = new Map<number, Connection<unknown>>();
   const shell = Deno.env.toObject();
   let nextId = 0;
-  let hurl: Sibling<HurlRunner> | undefined;
+  let lingers = () => false;
+  const hurls = new Map<string | undefined, Sibling<HurlRunner>>();
 
   const disconnect = (id: number, reason: string) => {
     const hint = "Try again. If this repeats, it is a fault in Entroping.";
@@ -74,10 +80,14 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
     shell,
     open,
     next: [],
-    hurl() {
-      if (hurl && !hurl.isGone()) return hurl.api;
-      const env = Object.fromEntries(Object.entries(shell).filter(([name]) => HURL_ENVIRONMENT.test(name)));
-      return (hurl = open<HurlRunner>({ worker: "hurl", env, inBackground })).api;
+    lingerWhen: (needsTime) => void (lingers = needsTime),
+    hurl(program) {
+      let hurl = hurls.get(program);
+      if (!hurl || hurl.isGone()) {
+        const env = Object.fromEntries(Object.entries(shell).filter(([name]) => HURL_ENVIRONMENT.test(name)));
+        hurls.set(program, hurl = open<HurlRunner>({ worker: "hurl", program, env, inBackground }));
+      }
+      return hurl.api;
     },
     async download(url, limitBytes) {
       const { hostname, port, protocol } = new URL(url);
@@ -88,8 +98,10 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
   } satisfies Omit<Host, keyof Launch>;
 
   scope.onmessage = ({ data: message }) => {
-    if (message.type === "interrupt") interruption.abort();
-    else if (message.type === "lost") disconnect(message.id, message.reason);
+    if (message.type === "interrupt") {
+      setTimeout(() => lingers() && scope.postMessage({ type: "linger" }), LINGER_CHECK_MS);
+      interruption.abort();
+    } else if (message.type === "lost") disconnect(message.id, message.reason);
     else onStart({ ...message.launch, ...services }, message.port);
   };
 }

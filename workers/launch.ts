@@ -1,6 +1,7 @@
 // What the supervisor must know before it can grant anything: the command, and the folder that it acts on.
 import { attempt } from "../core/platform/os_error.ts";
 import { POLICY_FILE } from "../core/project/layout.ts";
+import type { Launch } from "./protocol.ts";
 
 export function commandIn(args: string[]): string {
   return args.find((arg) => !arg.startsWith("-")) ?? "";
@@ -16,9 +17,7 @@ export function rootFor(args: string[], cwd: string, scratch: string): string {
     case "init":
       return cwd;
     case "demo": {
-      const at = args.findLastIndex((arg) => arg === "--keep" || arg.startsWith("--keep="));
-      const kept = args[at] === "--keep" ? args[at + 1] : args[at]?.slice("--keep=".length);
-      const folder = kept || `${scratch}/demo`;
+      const folder = optionIn(args, "--keep") || `${scratch}/demo`;
       return attempt("create", folder, () => {
         Deno.mkdirSync(folder, { recursive: true });
         return Deno.realPathSync(folder);
@@ -27,6 +26,23 @@ export function rootFor(args: string[], cwd: string, scratch: string): string {
     default:
       return nearestProject(cwd) ?? cwd;
   }
+}
+
+/** The reports that the command is told to read, which may lie outside the project. */
+export function namedPaths({ args, cwd }: Launch): string[] {
+  const words = args.filter((arg) => !arg.startsWith("-"));
+  const paths = words[0] === "report" ? words.slice(2) : [optionIn(args, "--timings")];
+  return paths.flatMap((path) => !path ? [] : path.startsWith("/") ? path : `${cwd}/${path}`);
+}
+
+/** A Hurl that is chosen by its path brings the hurlfmt beside it. */
+export function hurlPrograms(hurl = "hurl"): { hurl: string; hurlfmt: string } {
+  return { hurl, hurlfmt: hurl.replace(/[^/]*$/, "hurlfmt") };
+}
+
+function optionIn(args: string[], flag: string): string | undefined {
+  const at = args.findLastIndex((arg) => arg === flag || arg.startsWith(`${flag}=`));
+  return args[at] === flag ? args[at + 1] : args[at]?.slice(flag.length + 1);
 }
 
 function nearestProject(folder: string): string | undefined {

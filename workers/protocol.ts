@@ -11,8 +11,8 @@ export interface Launch {
 }
 
 export type WorkerRequest =
-  /** `env` is all the environment that Hurl will get. */
-  | { worker: "hurl"; env: Record<string, string>; inBackground: boolean }
+  /** `env` is all the environment that Hurl will get. `program` is the policy's own choice of Hurl. */
+  | { worker: "hurl"; program?: string; env: Record<string, string>; inBackground: boolean }
   | { worker: "download"; host: string }
   /** Studio's use cases, off the thread that draws. The viewer is the same code with a grant to read only. */
   | { worker: "engine" | "viewer" };
@@ -28,6 +28,8 @@ export type ToWorker = Start | { type: "interrupt" } | { type: "lost"; id: numbe
 export type FromWorker =
   | ({ type: "open"; id: number; port: MessagePort } & ServiceRequest)
   | { type: "close"; id: number }
+  /** Only from a command: having been interrupted, it is cleaning up, and needs longer than the deadline. */
+  | { type: "linger" }
   /** Only from a command. After exit code 0, the commands in `next` run in turn, each with its own grant. */
   | { type: "exit"; code: number; next: string[][] };
 

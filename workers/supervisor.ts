@@ -17,6 +17,8 @@ interface Running {
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 /** How long an interrupted command has to stop by itself. */
 const STOP_DEADLINE_MS = 3000;
+/** One Ctrl-C arrives twice when a parent, such as `deno task`, passes it on. */
+const ECHO_MS = 250;
 
 /** Runs the command in a worker with its grant, and owns its signals, its exit code and the clean-up. */
 export function supervise(args: string[], entries: Entries): void {
@@ -24,6 +26,8 @@ export function supervise(args: string[], entries: Entries): void {
   let command: Running | undefined;
   let scratch = "";
   let signalExitCode: number | undefined;
+  let signalledAt = 0;
+  let deadline: ReturnType<typeof setTimeout> | undefined;
 
   const cleanUp = () => {
     stop(command);
@@ -45,14 +49,22 @@ export function supervise(args: string[], entries: Entries): void {
   for (const [signal, code] of Object.entries(SIGNAL_EXIT_CODES)) {
     Deno.addSignalListener(signal as Deno.Signal, () => {
       if (signal === "SIGINT" && desktop.isEditing()) return;
-      signalExitCode ??= code;
+      if (signalExitCode) return void (performance.now() - signalledAt > ECHO_MS && exit(code));
+      [signalExitCode, signalledAt] = [code, performance.now()];
       command?.worker.postMessage({ type: "interrupt" } satisfies ToWorker);
-      setTimeout(() => exit(code), STOP_DEADLINE_MS);
+      deadline = setTimeout(() => exit(code), STOP_DEADLINE_MS);
     });
   }
 
-  const start = (name: string, entry: URL, grant: Grant, launch: Launch, onCrash: (why: string) => void, host = "") => {
-    const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, host) } });
+  const start = (
+    name: string,
+    entry: URL,
+    grant: Grant,
+    launch: Launch,
+    onCrash: (why: string) => void,
+    request?: WorkerRequest,
+  ) => {
+    const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, request) } });
     const running: Running = { worker, helpers: new Map() };
     worker.onerror = (event) => {
       event.preventDefault();
@@ -60,6 +72,7 @@ export function supervise(args: string[], entries: Entries): void {
     };
     worker.onmessage = ({ data: message }: MessageEvent<FromWorker>) => {
       if (message.type === "exit") return running === command && proceed(message.code, message.next);
+      if (message.type === "linger") return running === command && clearTimeout(deadline);
       const { id } = message;
       const close = () => {
         stop(running.helpers.get(id));
@@ -74,8 +87,7 @@ export function supervise(args: string[], entries: Entries): void {
       if (!grant.workers?.includes(wanted)) return lose(`${name} may not use the ${wanted} worker`);
       if (wanted === "desktop") return serve(port, desktop.api);
       try {
-        const host = "host" in message ? message.host : "";
-        const helper = start(wanted, entries[wanted], WORKER_GRANTS[wanted], launch, lose, host);
+        const helper = start(wanted, entries[wanted], WORKER_GRANTS[wanted], launch, lose, message as WorkerRequest);
         running.helpers.set(id, helper);
         helper.worker.postMessage({ ...message, type: "start", launch }, [port]);
       } catch (error) {

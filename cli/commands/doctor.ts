@@ -22,10 +22,7 @@ export async function doctor(
     show({ commands: COMMAND_GRANTS, other_commands: DEFAULT_GRANT, workers: WORKER_GRANTS }, permissionsDocument());
     return 0;
   }
-  const report = await diagnose(
-    { ...host, files: new ProjectFiles(host.root), hurl: host.hurl() },
-    options.ci ?? false,
-  );
+  const report = await diagnose({ ...host, files: new ProjectFiles(host.root) }, options.ci ?? false);
   show(report, doctorDocument(report));
   return report.status === "error" ? 1 : 0;
 }

@@ -1,24 +1,34 @@
 import { paragraph, toned } from "../../core/document/blocks.ts";
+import { readNamed } from "../../core/platform/named_files.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import type { ReportFormat } from "../../core/project/layout.ts";
 import { planDocument } from "../../core/reports/plan_report.ts";
 import { problemBlock } from "../../core/reports/problem_document.ts";
+import { parseRunReport, REPORT_SIZE_LIMIT } from "../../core/reports/stored_run.ts";
 import { dryRun } from "../../core/run/dry_run.ts";
 import { runTests } from "../../core/run/run.ts";
-import type { RunState } from "../../core/run/state.ts";
+import { hasTeardown, type RunState } from "../../core/run/state.ts";
+import { timingsOf } from "../../core/run/timings.ts";
+import { watchTests } from "../../core/run/watch.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 import { printProblems } from "../print_error.ts";
 import { RunReporter } from "../reporters/run_reporter.ts";
 
-interface RunOptions
-  extends
-    Pick<RunRequest, "env" | "suite" | "tagExpression" | "changedFrom" | "rerunFailures" | "parallel" | "failFast"> {
+const WATCHING = "Waiting for a test, its data or the policy to be saved. Ctrl-C stops.";
+
+interface RunOptions extends
+  Pick<
+    RunRequest,
+    "env" | "suite" | "tagExpression" | "changedFrom" | "rerunFailures" | "parallel" | "failFast" | "shard"
+  > {
   variable?: [string, string][];
   tag?: string[];
   operationId?: string[];
   report?: ReportFormat[];
+  timings?: string;
+  watch?: boolean;
   dryRun?: boolean;
   ci?: boolean;
   verbose?: boolean;
@@ -29,18 +39,33 @@ export async function run(paths: string[], options: RunOptions, host: Host): Pro
   const files = new ProjectFiles(host.root);
   const projectPaths = paths.map((path) => files.relativize(path, host.cwd));
   const request: RunRequest = { ...options, paths: projectPaths, variables, tags, operationIds, reports };
+  if (request.shard && options.timings !== undefined) {
+    const { tests } = parseRunReport(readNamed(options.timings, host.cwd, REPORT_SIZE_LIMIT), options.timings);
+    request.shard = { ...request.shard, timings: timingsOf(tests) };
+  }
   if (options.dryRun) return showPlan(request, files, host);
-  return (await runAndReport(request, host, options)).completed?.exit_code ?? 1;
+  if (!options.watch) return (await runAndReport(request, host, options)).completed?.exit_code ?? 1;
+
+  const output = new Output(Deno.stdout, host.shell, options.ci);
+  await watchTests(request, { ...host, files }, async (due, files) => {
+    const state = await runAndReport(due, host, options, files);
+    if (!host.signal.aborted) output.print(paragraph(), paragraph(toned("muted", WATCHING)), paragraph());
+    return state;
+  }, host.signal);
+  return 0;
 }
 
 export async function runAndReport(
   request: RunRequest,
   host: Host,
   { ci = false, verbose = false }: Pick<RunOptions, "ci" | "verbose"> = {},
+  files = new ProjectFiles(host.root),
 ): Promise<RunState> {
   const reporter = new RunReporter(new Output(Deno.stdout, host.shell, ci), verbose);
-  const ports = { ...host, files: new ProjectFiles(host.root), hurl: host.hurl() };
-  const state = await runTests(request, ports, (state, events) => reporter.update(state, events), host.signal);
+  const state = await runTests(request, { ...host, files }, (state, events) => {
+    host.lingerWhen(() => hasTeardown(state));
+    reporter.update(state, events);
+  }, host.signal);
   printProblems(state.problems, host.shell, ci);
   return state;
 }

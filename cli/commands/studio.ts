@@ -1,3 +1,4 @@
+import { hasTeardown } from "../../core/run/state.ts";
 import { Session, type StudioPorts } from "../../tui/session.ts";
 import type { RunOptions } from "../../tui/state/studio.ts";
 import type { Desktop } from "../../workers/desktop.ts";
@@ -16,10 +17,10 @@ export async function studio(options: StudioOptions, host: Host): Promise<number
     new Output(Deno.stderr, host.shell).write('error: Studio needs a terminal; without one, use "entroping run".\n');
     return 1;
   }
-  const { env, parallel, variable: variables, readOnly = false, extraBindings } = options;
+  const { env, parallel, watch, variable: variables, readOnly = false, extraBindings } = options;
   const { api: desktop } = host.open<Desktop>({ worker: "desktop" });
   const left = Promise.withResolvers<string[][]>();
-  const session = new Session({ env, parallel, variables }, {
+  const session = new Session({ env, parallel, watch, variables }, {
     root: host.root,
     readOnly,
     extraBindings,
@@ -39,6 +40,7 @@ export async function studio(options: StudioOptions, host: Host): Promise<number
   const { showStudio } = await inProductionMode(() => import("../../tui/start.tsx"));
   if (host.signal.aborted) return 1;
   host.signal.addEventListener("abort", () => session.quit());
+  host.lingerWhen(() => hasTeardown(session.state.project.run));
   await desktop.holdScreen(true);
   try {
     await showStudio(session, output.colour, left.promise);

@@ -3,7 +3,7 @@ import { counted } from "../../core/document/wording.ts";
 import { describeRequest } from "../../core/reports/failure_document.ts";
 import { progressBar, progressFigures, resultLine } from "../../core/reports/run_summary.ts";
 import type { RunEvent } from "../../core/run/events.ts";
-import { isFailing, type TestResult } from "../../core/run/result.ts";
+import { isFailing, testName, type TestResult } from "../../core/run/result.ts";
 import { NO_RUN, type RunState } from "../../core/run/state.ts";
 import type { Output } from "../output.ts";
 import { LiveArea } from "./live_area.ts";
@@ -38,6 +38,7 @@ export class RunReporter {
         ? setInterval(() => this.#area.update([], this.#footer()), FRAME_MS)
         : setInterval(() => this.output.print(paragraph(...this.#progress())), PLAIN_PROGRESS_MS);
     }
+    for (const it of events) if (it.event === "run_waiting") blocks.push(paragraph(toned("warn", it.message)));
     blocks.push(...this.#newResults(state, events).map((result) => paragraph(...resultLine(result))));
     if (!state.completed) return this.#area.update(blocks, this.#footer());
     clearInterval(this.#timer);
@@ -73,7 +74,7 @@ export class RunReporter {
     if (selected.length === 0) return [];
     const spinner = SPINNER[Math.floor(performance.now() / FRAME_MS) % SPINNER.length];
     const running = lanes.flatMap((index) =>
-      index === null ? [] : [[toned("accent", `${spinner} `), selected[index]?.path ?? ""]]
+      index === null ? [] : [[toned("accent", `${spinner} `), testName(selected[index] ?? { path: "" })]]
     );
     return [[...progressBar(this.#state), " ", ...this.#progress()], ...running];
   }
@@ -83,6 +84,7 @@ function heading({ started, planned, selected }: RunState): Inline {
   const facts = [
     `environment ${started?.environment}`,
     counted(selected.length, "test") + (started?.selection === "all tests" ? "" : ` (${started?.selection})`),
+    planned?.shard && `shard ${planned.shard.index}/${planned.shard.count}`,
     counted(planned?.gates.length ?? 0, "gate"),
     started?.parallel && counted(planned?.lanes ?? 1, "lane"),
   ];

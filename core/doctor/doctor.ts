@@ -1,25 +1,26 @@
 import { counted } from "../document/wording.ts";
-import { hurlSupport, MINIMUM_HURL } from "../hurl/version.ts";
+import { MINIMUM_HURL } from "../hurl/version.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { countExchanges } from "../platform/traffic_store.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { POLICY_FILE, TESTS_FOLDER, TRAFFIC_STORE } from "../project/layout.ts";
 import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
-import { loadTest } from "../suite/test_file.ts";
+import { examineTest } from "../suite/inputs.ts";
 import { checkAgents } from "./agents.ts";
 import { type Check, checked, ok, unwell, worstOf } from "./check.ts";
 import { checkCiReadiness } from "./ci_readiness.ts";
-import { checkHurl, checkPolicy } from "./essentials.ts";
+import { checkEssentials } from "./essentials.ts";
 
 export type DoctorReport = Awaited<ReturnType<typeof diagnose>>;
 
 /** Examines the tools and the project without sending a request. What is merely missing is a warning. */
 export async function diagnose(ports: RunPorts, forCi: boolean) {
   const { files, hurl, shell } = ports;
-  const [hurlLine, parserLine] = await Promise.all([hurl.version("hurl"), hurl.version("hurlfmt")]);
-  const { compatibility, version = null, problem } = hurlSupport(hurlLine);
-  const hurlCheck = checkHurl(hurlLine);
+  const { policy, policyCheck, program, support, hurlCheck } = await checkEssentials(ports);
+  const { compatibility, version = null } = support;
+  const parserLine = await hurl(program).version("hurlfmt");
+  const hurlPath = compatibility === "missing" ? null : program ?? "hurl";
   const parserCheck = parserLine === undefined
     ? unwell("warn", [{
       message: "hurlfmt was not found on PATH",
@@ -27,7 +28,6 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
     }])
     : ok(parserLine.replace(/^hurlfmt/, "version"));
 
-  const { policy, check: policyCheck } = await checkPolicy(ports, !problem);
   if (!files.list("").some(({ name }) => name === POLICY_FILE)) policyCheck.status = "warn";
   const waiverNotices = policy ? reviewWaivers(policy, files, new Date()).notices : [];
   let exchanges: number | undefined;
@@ -58,7 +58,7 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
     status: worstOf(all),
     python_version: null,
     tools: {
-      hurl: { ...hurlCheck, available: hurlLine !== undefined, path: hurlLine === undefined ? null : "hurl" },
+      hurl: { ...hurlCheck, available: hurlPath !== null, path: hurlPath },
       hurl_parser: {
         ...parserCheck,
         available: parserLine !== undefined,
@@ -70,7 +70,7 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
       compatibility,
       version,
       minimum_version: MINIMUM_HURL,
-      path: version && "hurl",
+      path: hurlPath,
     },
     traffic_state: { ...trafficCheck, path: TRAFFIC_STORE, exchange_count: exchanges ?? null },
     qanstitution: {
@@ -93,8 +93,7 @@ function checkTests(files: ProjectFiles): Check {
     return unwell("warn", [{ message: `there is no .hurl file in ${TESTS_FOLDER}/`, hint: "Add one." }]);
   }
   const problems = paths.flatMap((path) => {
-    const { problem } = loadTest(files, path);
-    return problem ? { ...problem, file: path } : [];
+    return examineTest(files, path).problem ?? [];
   });
   return problems.length > 0 ? unwell("warn", problems) : ok(counted(paths.length, "file"));
 }

@@ -1,27 +1,35 @@
 // The two things without which no run starts.
 import { counted } from "../document/wording.ts";
-import { hurlSupport } from "../hurl/version.ts";
+import { type HurlSupport, hurlSupport } from "../hurl/version.ts";
 import { loadPolicy, type Policy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
+import { hurlProgramOf } from "../run/connection.ts";
 import type { RunPorts } from "../run/run.ts";
 import { type Check, checked, ok, unwell } from "./check.ts";
 
-export function checkHurl(versionLine: string | undefined): Check {
-  const { version, problem } = hurlSupport(versionLine);
-  return problem ? unwell("warn", [problem]) : ok(`version ${version}`);
+export interface Essentials {
+  /** There whenever it loaded, even if Hurl then rejected a gate. */
+  policy?: Policy;
+  policyCheck: Check;
+  /** The policy's own choice of Hurl, if it has one. */
+  program?: string;
+  support: HurlSupport;
+  hurlCheck: Check;
 }
 
-/** The policy is there whenever it loaded, even if Hurl then rejected a gate. */
-export async function checkPolicy(ports: RunPorts, hurlWorks: boolean): Promise<{ policy?: Policy; check: Check }> {
+export async function checkEssentials({ files, download, hurl }: RunPorts): Promise<Essentials> {
   let policy: Policy | undefined;
-  const check = await checked(async () => {
-    const { document, gates, imports } = policy = await loadPolicy(
-      ports.files,
-      new RemoteImports(ports.files, ports.download),
-    );
-    if (hurlWorks) await verifyGates(ports.hurl, gates);
+  const loaded = await checked(async () => {
+    const { document, gates, imports } = policy = await loadPolicy(files, new RemoteImports(files, download));
     return ok(`${document.project}: ${counted(gates.length, "gate")}, ${counted(imports.length, "import")}`);
   });
-  return { policy, check };
+  const program = policy && hurlProgramOf(files, policy);
+  const support = hurlSupport(await hurl(program).version("hurl"), program);
+  const policyCheck = await checked(async () => {
+    if (policy && !support.problem) await verifyGates(hurl(program), policy.gates);
+    return loaded;
+  });
+  const hurlCheck = support.problem ? unwell("warn", [support.problem]) : ok(`version ${support.version}`);
+  return { policy, policyCheck, program, support, hurlCheck };
 }

@@ -1,5 +1,7 @@
 // What Hurl prints. All of it may hold secrets in clear.
 
+export const HURL_EXIT = { usage: 1, syntax: 2, runtime: 3, assert: 4 };
+
 export interface NamedValue {
   name: string;
   value: string;
@@ -68,6 +70,11 @@ export function parseDiagnostics(stderr: string): { response?: string; error: Hu
   const errorStart = stderr.lastIndexOf("\nerror: ") + 1;
   const response = /^HTTP\/[\d.]+ \d+\n[^]*/m.exec(stderr.slice(0, errorStart))?.[0].trimEnd();
   return { response, error: parseMessage(stderr.slice(errorStart)) };
+}
+
+/** libcurl's words for a failed connection, without what differs from one try to the next. */
+export function connectionCause({ detail }: HurlMessage): string | undefined {
+  return detail?.replace(/^\(\d+\) | after \d+ ms/g, "");
 }
 
 /** What Hurl's `duration` query gives for the call: whole milliseconds. */

@@ -1,5 +1,15 @@
 // The boundary between core and the worker that starts Hurl processes.
 
+/** Paths are absolute. */
+export interface Connection {
+  caFile?: string;
+  clientCert?: string;
+  clientKey?: string;
+  /** It may hold a password. */
+  proxy?: string;
+  noProxy?: string;
+}
+
 /** Files for one Hurl process to run in order. */
 export interface Batch {
   /** Where the files were staged, and their positions there. */
@@ -12,6 +22,7 @@ export interface Batch {
   fileRoot?: string;
   /** The text of a variables file. Values never travel as arguments. */
   variables: string;
+  connection: Connection;
   followRedirects: boolean;
   /** The time allowed for one file. */
   timeoutMs: number;

@@ -8,7 +8,7 @@ import {
   type Placeholder,
   type Statement,
 } from "./syntax.ts";
-import { FUNCTIONS } from "./template.ts";
+import { FUNCTIONS, quote } from "./template.ts";
 
 /** A variable's characters, and whether Hurl should see them as a number, boolean or null instead of text. */
 export interface Value {
@@ -16,15 +16,24 @@ export interface Value {
   typed: boolean;
 }
 
-/** Types only what Hurl prints back unchanged: `00501`, `2.10` and `1e3` stay text. Double quotes force text. */
+/** Types only what Hurl prints back unchanged: `00501`, `2.10` and `1e3` stay text. */
+export function plainValue(text: string): Value {
+  const isDecimal = /^\d+\.\d+$/.test(text) && String(Number(text)) === text.replace(/\.0$/, "");
+  return { text, typed: isDecimal || /^(?:true|false|null|0|[1-9]\d*|-[1-9]\d{0,17})$/.test(text) };
+}
+
+/** Double quotes force text. */
 export function valueOf(written: string): Value {
-  if (/^"[^]*"$/.test(written)) return { text: written.slice(1, -1), typed: false };
-  const isDecimal = /^\d+\.\d+$/.test(written) && String(Number(written)) === written.replace(/\.0$/, "");
-  return { text: written, typed: isDecimal || /^(?:true|false|null|0|[1-9]\d*|-[1-9]\d{0,17})$/.test(written) };
+  return /^"[^]*"$/.test(written) ? { text: written.slice(1, -1), typed: false } : plainValue(written);
+}
+
+/** As the `variable` option spells it. */
+export function assignment(name: string, { text, typed }: Value): string {
+  return `${name}=${typed ? text : quote(text)}`;
 }
 
 /** A variables file cannot hold such a value; a `variable` option can. */
-export function spansLines({ text }: Value): boolean {
+export function spansLines({ text }: { text: string }): boolean {
   return /[\r\n]/.test(text);
 }
 

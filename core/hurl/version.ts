@@ -11,18 +11,22 @@ export interface HurlSupport {
 const INSTALL_HINT =
   `Install Hurl ${MINIMUM_HURL} or later (https://hurl.dev/docs/installation.html) and put it on PATH.`;
 
-/** Judges what `hurl --version` printed, or its absence. */
-export function hurlSupport(versionLine: string | undefined): HurlSupport {
+/** Judges what `hurl --version` printed, or its absence. `program` is the policy's own choice of Hurl. */
+export function hurlSupport(versionLine: string | undefined, program?: string): HurlSupport {
+  const hint = program ? `Point settings.connection.hurl to Hurl ${MINIMUM_HURL} or later.` : INSTALL_HINT;
   if (versionLine === undefined) {
-    return { compatibility: "missing", problem: { message: "hurl was not found on PATH", hint: INSTALL_HINT } };
+    const message = program ? `${program} was not found, or cannot be run` : "hurl was not found on PATH";
+    return { compatibility: "missing", problem: { message, hint } };
   }
   const version = /^hurl (\d+\.\d+\.\d+)/.exec(versionLine)?.[1];
   if (!version) {
-    const message = `the hurl on PATH did not state its version; "hurl --version" gave: ${versionLine || "nothing"}`;
-    return { compatibility: "unparsable", problem: { message, hint: INSTALL_HINT } };
+    const message = `${program ?? "the hurl on PATH"} did not state its version; "hurl --version" gave: ${
+      versionLine || "nothing"
+    }`;
+    return { compatibility: "unparsable", problem: { message, hint } };
   }
   if (order(version) < order(MINIMUM_HURL)) {
-    const problem = { message: `Hurl ${version} is too old`, hint: INSTALL_HINT };
+    const problem = { message: `Hurl ${version} is too old`, hint };
     return { compatibility: "unsupported", version, problem };
   }
   return { compatibility: "compatible", version };

@@ -5,6 +5,7 @@ import {
   EVENT_LOG,
   HISTORY,
   LATEST_RUN,
+  LOCK_FILE,
   POLICY_FILE,
   SUITES_FOLDER,
   TESTS_FOLDER,
@@ -13,14 +14,15 @@ import { eventsOf, readRunReport } from "../reports/stored_run.ts";
 import type { RunEvent } from "../run/events.ts";
 import { readHistory } from "../run/history.ts";
 import { type RunPorts, runTests } from "../run/run.ts";
-import { environmentNames } from "../suite/environment.ts";
-import { suiteNames } from "../suite/manifest.ts";
+import { environmentNames, environmentPath } from "../suite/environment.ts";
+import { suiteOutlines } from "../suite/manifest.ts";
 import type { RunRequest } from "../suite/selection.ts";
 import { LogFollower } from "./log_follower.ts";
 import { examine } from "./outline.ts";
 import { TestList } from "./test_list.ts";
 import type { ProjectFacts, ProjectUpdate, RunOrigin } from "./updates.ts";
 
+const FOLDERS = [TESTS_FOLDER, ENVS_FOLDER, SUITES_FOLDER];
 const TESTS_PER_SLICE = 200;
 /** A larger message would hold up the thread that receives it. */
 const EVENTS_PER_UPDATE = 500;
@@ -34,6 +36,8 @@ export class LiveProject {
   readonly #unreadable = new Map<string, Problem[]>();
   #policyFiles = [POLICY_FILE];
   #ownRun?: Promise<unknown>;
+  /** Until it has been compared with the files. */
+  #foreignRun?: { startedAt: Date; hasEnded?: boolean };
   /** A run has been passed on since the report was last looked at, so a new report would tell nothing new. */
   #sawRun = false;
 
@@ -54,8 +58,7 @@ export class LiveProject {
     using log = new LogFollower(files, (id) => this.#ownRuns.has(id));
     const readPolicy = async () => {
       await this.#guard("policy", () => this.#examine());
-      const folders = [TESTS_FOLDER, ENVS_FOLDER, SUITES_FOLDER];
-      await this.#guard("watch", () => watcher.include(folders, [EVENT_LOG, ...this.#policyFiles]));
+      await this.#guard("watch", () => watcher.include(FOLDERS, [EVENT_LOG, ...this.#policyFiles]));
     };
     const readLog = () => this.#guard("log", () => log.read().forEach((events) => this.#pass("elsewhere", events)));
 
@@ -65,13 +68,15 @@ export class LiveProject {
     await readLog();
     while (!signal.aborted) {
       await this.#readTests(signal);
+      await this.#guard("tests", () => this.#compareWithRun());
+      const inputs = this.#tests.paths.filter((path) => !path.startsWith(`${TESTS_FOLDER}/`));
+      await this.#guard("inputs", () => watcher.include([], inputs));
       const changed = await this.#changes(watcher, signal, log.isFollowing ? LIFE_CHECK_MS : undefined);
       const within = (folder: string) => changed.values().some((path) => `${path}/`.startsWith(`${folder}/`));
       const policyChanged = this.#policyFiles.some((path) => isTouched(changed, path));
-      const everything = policyChanged || within(ENVS_FOLDER);
       if (policyChanged) await readPolicy();
-      if (everything || within(TESTS_FOLDER) || within(SUITES_FOLDER)) {
-        await this.#guard("tests", () => this.emit({ kind: "saved", tests: this.#list(changed), everything }));
+      if (policyChanged || FOLDERS.some(within) || inputs.some((path) => isTouched(changed, path))) {
+        await this.#guard("tests", () => this.emit(this.#saved(changed)));
       }
       await readLog();
       if (isTouched(changed, LATEST_RUN)) await this.#guard("report", () => this.#readReport());
@@ -86,13 +91,38 @@ export class LiveProject {
     return changed;
   }
 
+  #saved(changed: Set<string>): ProjectUpdate & { kind: "saved" } {
+    const wasSetup = this.#tests.hasSetupAmong([...changed]);
+    const tests = this.#list(changed);
+    const environments = environmentNames(this.ports().files).filter((it) => isTouched(changed, environmentPath(it)));
+    const policyChanged = this.#policyFiles.some((path) => isTouched(changed, path));
+    return {
+      kind: "saved",
+      tests,
+      environments,
+      everything: policyChanged || wasSetup || this.#tests.hasSetupAmong(tests),
+    };
+  }
+
+  /** The results of a run that was not ours may be older than the files. */
+  #compareWithRun(): void {
+    const { startedAt, hasEnded } = this.#foreignRun ?? {};
+    if (!startedAt || !hasEnded) return;
+    this.#foreignRun = undefined;
+    const { files } = this.ports();
+    const policy = this.#policyFiles.filter((path) => path !== LOCK_FILE);
+    const paths = [...this.#tests.paths, ...policy, ...environmentNames(files).map(environmentPath)];
+    const changed = new Set(paths.filter((path) => files.wasSavedSince(path, startedAt)));
+    if (changed.size > 0) this.emit({ ...this.#saved(changed), isOldNews: true });
+  }
+
   #list(changed: Set<string>): string[] {
     const { files } = this.ports();
     this.#tell({ isProject: files.list("").some(({ name }) => name === POLICY_FILE) });
     const touched = this.#tests.discover(files, changed);
     if (touched.length <= TESTS_PER_SLICE) this.#tests.read(files, TESTS_PER_SLICE);
     this.#tell({ tests: this.#tests.all });
-    this.#tell({ environments: environmentNames(files), suites: suiteNames(files).sort() });
+    this.#tell({ environments: environmentNames(files), suites: suiteOutlines(files) });
     return touched;
   }
 
@@ -121,6 +151,10 @@ export class LiveProject {
   #pass(origin: RunOrigin, events: RunEvent[]): void {
     const [first] = events;
     if (origin === "own" && first?.event === "run_started") this.#ownRuns.add(first.run_id);
+    if (first?.event === "run_started") {
+      this.#foreignRun = origin === "own" ? undefined : { startedAt: new Date(first.started_at) };
+    }
+    if (this.#foreignRun) this.#foreignRun.hasEnded = events.at(-1)?.event === "run_completed";
     this.#sawRun = true;
     for (let from = 0; from < events.length; from += EVENTS_PER_UPDATE) {
       this.emit({ kind: "events", origin, events: events.slice(from, from + EVENTS_PER_UPDATE) });

@@ -2,7 +2,7 @@ import { isAnyonePresent } from "../platform/presence.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { Tail } from "../platform/tail.ts";
 import { EVENT_LOG, RUN_PRESENCE } from "../project/layout.ts";
-import type { RunEvent } from "../run/events.ts";
+import { BROKEN_OFF, type RunEvent } from "../run/events.ts";
 import { parseLogLine } from "../run/journal.ts";
 
 const ABANDONED = { message: "the run in another terminal was killed before its end", hint: "Run the tests again." };
@@ -37,7 +37,7 @@ export class LogFollower implements Disposable {
     this.#isFollowing = false;
     yield [
       { event: "run_error", error_type: "problem", message: ABANDONED.message, problems: [ABANDONED] },
-      { event: "run_completed", status: "error", exit_code: 1, duration_ms: 0, total: 0, passed: 0, failed: 0 },
+      BROKEN_OFF,
     ];
   }
 

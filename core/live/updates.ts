@@ -5,9 +5,10 @@ import type { Waiver } from "../policy/schema.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { RunEvent } from "../run/events.ts";
 import type { PastRun } from "../run/history.ts";
+import type { TestId } from "../run/result.ts";
+import type { SuiteOutline } from "../suite/manifest.ts";
 
-export interface ListedTest {
-  path: string;
+export interface ListedTest extends TestId {
   tags: string[];
   /** The first request lines, as written. */
   requests?: string[];
@@ -28,7 +29,7 @@ export interface ProjectFacts {
   isProject?: boolean;
   tests?: ListedTest[];
   environments?: string[];
-  suites?: string[];
+  suites?: SuiteOutline[];
   hurl?: Check;
   policyCheck?: Check;
   policy?: PolicyOutline;
@@ -39,8 +40,8 @@ export interface ProjectFacts {
 
 export type ProjectUpdate =
   | { kind: "facts"; facts: ProjectFacts }
-  /** `tests` have changed on disk; with `everything`, so has something that they all depend on. */
-  | { kind: "saved"; tests: string[]; everything: boolean }
+  /** These test files, or their inputs, and environments were saved. With `everything`, so was the policy or a setup. */
+  | { kind: "saved"; tests: string[]; environments: string[]; everything: boolean; isOldNews?: boolean }
   | { kind: "events"; origin: RunOrigin; events: RunEvent[] };
 
 /** Started here, going on in another process, or read from the latest report. */

@@ -53,6 +53,15 @@ export class ProjectFiles {
     });
   }
 
+  /** For comparing paths, where one that cannot be followed is simply itself. */
+  realPathOrSame(path: string): string {
+    try {
+      return this.realPath(path);
+    } catch {
+      return path;
+    }
+  }
+
   absolute(path: string): string {
     return `${this.root}/${path}`;
   }
@@ -60,6 +69,15 @@ export class ProjectFiles {
   kindOf(path: string): "file" | "folder" | undefined {
     const info = this.#stat(this.realPath(path), Deno.statSync);
     return info && (info.isDirectory ? "folder" : "file");
+  }
+
+  /** False for a path that cannot be looked at. */
+  wasSavedSince(path: string, time: Date): boolean {
+    try {
+      return (Deno.statSync(this.absolute(path)).mtime ?? time) > time;
+    } catch {
+      return false;
+    }
   }
 
   /** Sorted by name; empty when the folder does not exist. */
@@ -75,13 +93,7 @@ export class ProjectFiles {
 
   /** UTF-8 text without its byte-order mark. */
   read(path: string, limitBytes: number): string {
-    const absolute = this.absolute(this.realPath(path));
-    return attempt("read", path, () => {
-      const { size, isFile, isDirectory } = Deno.statSync(absolute);
-      if (!isFile && !isDirectory) throw new Error("it is not a regular file");
-      if (size > limitBytes) throw new Error(`it is larger than the limit of ${limitBytes / MEGABYTE} MB`);
-      return decodeText(Deno.readFileSync(absolute), path);
-    });
+    return readText(this.absolute(this.realPath(path)), path, limitBytes);
   }
 
   readIfPresent(path: string, limitBytes: number): string | undefined {
@@ -164,6 +176,16 @@ export class ProjectFiles {
     const path = relative(this.root, absolute).replaceAll(sep, "/");
     return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : path;
   }
+}
+
+/** `name` is what problems call the file. */
+export function readText(absolute: string, name: string, limitBytes: number): string {
+  return attempt("read", name, () => {
+    const { size, isFile, isDirectory } = Deno.statSync(absolute);
+    if (!isFile && !isDirectory) throw new Error("it is not a regular file");
+    if (size > limitBytes) throw new Error(`it is larger than the limit of ${limitBytes / MEGABYTE} MB`);
+    return decodeText(Deno.readFileSync(absolute), name);
+  });
 }
 
 export function decodeText(bytes: Uint8Array, file: string): string {

@@ -11,7 +11,7 @@ export interface Address {
 }
 
 const UNKNOWN: Known = { text: "", complete: false };
-export const UNKNOWN_ADDRESS: Address = { urls: [UNKNOWN], paths: [UNKNOWN] };
+const UNKNOWN_ADDRESS: Address = { urls: [UNKNOWN], paths: [UNKNOWN] };
 
 /** Stands in for the unknown rest of a URL, so that the known part is normalised as it will be when sent. */
 const REST = "entropingrest";

@@ -35,6 +35,9 @@ function readClause(tokens: Tokens): Clause {
     tokens.peek() === "!=" ? `Write: not ${word} ${operators[0]} '…'` : didYouMean(tokens.peek() ?? "", operators),
   );
   const value = /^(['"])([^]+)\1$/.exec(tokens.peek() ?? "")?.[2] ?? tokens.expected("a value in quotes, such as 'x'");
+  if (operator === "startswith" && !value.startsWith("/")) {
+    tokens.expected('a path that starts with "/"', `Write '/${value}'.`);
+  }
   tokens.advance();
   return { subject, key, operator, value };
 }

@@ -17,6 +17,8 @@ export interface Policy {
   /** Project paths and URLs, in the order their gates were merged. */
   imports: string[];
   pins: Pin[];
+  /** Points at a field of the root document. */
+  problemAt: YamlFile<PolicyDocument>["problemAt"];
 }
 
 export function requireProject(files: ProjectFiles): void {
@@ -33,6 +35,7 @@ export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Pr
   const root = parseYamlFile(files.read(POLICY_FILE, POLICY_SIZE_LIMIT), POLICY_FILE, policySchema);
   const gates = new Map<string, Gate>();
   const imports = new Set<string>();
+  const secretNames = new Set<string>();
 
   const merge = async (document: YamlFile<ImportDocument>, chain: string[]) => {
     for (const [at, written] of document.value.imports.entries()) {
@@ -52,6 +55,7 @@ export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Pr
       await merge(parseYamlFile(source, name, importSchema), [...chain, name]);
       imports.add(name);
     }
+    for (const name of document.value.redaction.names) secretNames.add(name);
     for (const gate of compileGates(document, chain)) {
       gates.set(gate.info.id, overriding(gates.get(gate.info.id), gate));
     }
@@ -63,7 +67,9 @@ export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Pr
     test: posix.normalize(waiver.test.replaceAll("\\", "/")),
     line: root.lineOf(["ignore_failures", at]),
   }));
-  return { document: root.value, gates: [...gates.values()], waivers, imports: [...imports], pins: remote.save() };
+  const { problemAt } = root;
+  const document = { ...root.value, redaction: { names: [...secretNames] } };
+  return { document, gates: [...gates.values()], waivers, imports: [...imports], pins: remote.save(), problemAt };
 }
 
 function isUrl(name: string): boolean {

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { sha256 } from "../platform/digest.ts";
 import { decodeText, MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { parseJsonFile } from "../project/json_file.ts";
@@ -95,8 +96,4 @@ export class RemoteImports {
     const message = `${url} redirects more than ${MAX_REDIRECTS} times`;
     throw new ProblemError({ message, hint: "Import the final URL instead." });
   }
-}
-
-async function sha256(text: string): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text))).toHex();
 }

@@ -60,6 +60,20 @@ const waiver = z.strictObject({
   reason: text,
 });
 
+const ready = z.strictObject({
+  url: about("Asked until it answers with a status below 400. It may use {{variables}}.", text),
+  timeout: about("Milliseconds to wait.", z.prefault(count(1, 86_400_000), 30_000)),
+});
+
+const connection = z.partial(z.strictObject({
+  hurl: about("The Hurl program: a path from the project root, or a name on PATH.", oneLine),
+  ca_file: about("A PEM file of the certificate authorities to trust.", text),
+  client_cert: about("A PEM file with the client's certificate, and perhaps its key.", text),
+  client_key: about("A PEM file with that certificate's key, without a passphrase.", text),
+  proxy: about("The proxy for every request, such as http://user:{{proxy_password}}@proxy:3128.", text),
+  no_proxy: about("Hosts that are reached directly, with commas between them.", text),
+}));
+
 const settings = z.strictObject({
   timeout: about("Milliseconds allowed for one attempt at one file.", z.prefault(count(1, 86_400_000), 30_000)),
   parallel_workers: about("Files run at once under --parallel.", z.prefault(count(1, 256), 4)),
@@ -69,6 +83,8 @@ const settings = z.strictObject({
     "Where a test that writes needs a safety label.",
     z.prefault(z.array(text), ["prod", "production", "protected"]),
   ),
+  ready: about("A run waits for this before its first test.", z.optional(ready)),
+  connection: about("How Hurl is started and reaches the API.", z.prefault(connection, {})),
   env_defaults: about(
     "Variables that environment files, the shell and --variable override.",
     z.prefault(z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])), {}),
@@ -101,7 +117,7 @@ export const policySchema = z.strictObject({
   settings: z.prefault(settings, {}),
 });
 
-/** Only an import's gates are inherited, so it need not name a project. */
+/** Only an import's gates and secret names are inherited, so it need not name a project. */
 export const importSchema = z.partial(policySchema, { project: true });
 
 export type PolicyDocument = z.output<typeof policySchema>;

@@ -1,4 +1,4 @@
-import type { ProjectFiles } from "../platform/project_files.ts";
+import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { policyJsonSchema } from "../policy/json_schema.ts";
 import { ENVS_FOLDER, POLICY_FILE, POLICY_SCHEMA, PRIVATE_FOLDERS, REPORTS_FOLDER, TESTS_FOLDER } from "./layout.ts";
 import sampleTest from "./templates/health.hurl" with { type: "text" };
@@ -30,6 +30,9 @@ export function initProject(files: ProjectFiles, choices: InitChoices): { path: 
     const example =
       `# Copy to local.env, which git ignores, then: entroping run --env local\nbase_url=${choices.baseUrl}\n`;
     wanted.push([`${ENVS_FOLDER}/local.env.example`, example], [".gitignore", `/${REPORTS_FOLDER}/\n`]);
+  }
+  if (!choices.minimal && !/^\/?reports\b/m.test(files.readIfPresent(".gitignore", MEGABYTE) ?? "reports")) {
+    if (!files.kindOf(REPORTS_FOLDER)) wanted.push([`${REPORTS_FOLDER}/.gitignore`, "*\n"]);
   }
   if (choices.githubActions) wanted.push([".github/workflows/entroping.yml", workflow]);
 

@@ -18,6 +18,9 @@ export const TIMINGS = `${STATE_FOLDER}/timings.json`;
 export const POLICY_SCHEMA = `${STATE_FOLDER}/qanstitution.schema.json`;
 export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 
+export const DEFAULT_ENVIRONMENT = "default";
+export const MOST_SHARDS = 1000;
+
 export const REPORT_FORMATS = ["json", "junit", "html"] as const;
 export type ReportFormat = typeof REPORT_FORMATS[number];
 export const REPORT_FILES: Record<ReportFormat, string> = {

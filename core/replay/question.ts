@@ -2,7 +2,7 @@ import { durationOf, type HurlCall } from "../hurl/output.ts";
 import type { Playback, StoredBody } from "../hurl/runner.ts";
 import { type Assert, literalOf } from "../hurl/syntax.ts";
 import { FUNCTIONS, quote } from "../hurl/template.ts";
-import type { Value } from "../hurl/variables.ts";
+import { assignment, type Value } from "../hurl/variables.ts";
 
 /** What was recorded of one request. */
 export interface Exchange {
@@ -49,7 +49,7 @@ export function questionFor(assert: Assert, exchange: Exchange): Question | { re
   for (const name of names) {
     const value = exchange.variable(name);
     if (!value) return { reason: `the variable "${name}" was not set, or is not text, a number or a boolean` };
-    variables.push(`${name}=${value.typed ? value.text : quote(value.text)}`);
+    variables.push(assignment(name, value));
   }
 
   if (query.name === "variable") return { assert: text, variables };

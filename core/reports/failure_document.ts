@@ -2,7 +2,7 @@ import { type Block, code, fields, type Inline, paragraph, type Span, toned } fr
 import { counted, elapsed, someOf } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
 import { placeOf } from "../problems/problem.ts";
-import type { Failure, RequestResult, TestResult } from "../run/result.ts";
+import { type Failure, type RequestResult, rowName, type TestResult } from "../run/result.ts";
 
 export interface Occurrence {
   test: TestResult;
@@ -55,6 +55,7 @@ export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], 
   const blocks = [paragraph(toned("accent", placeOf({ file: test.path, line, column })))];
   if (line !== undefined && source) blocks.push({ kind: "excerpt", line, column, text: source });
   blocks.push(fields([
+    ["data", test.row && `${test.row.file}, ${rowName(test.row)}`],
     ["request", asCode(request && describeRequest(request))],
     ["gate", asCode(gate?.gate)],
     ["policy", gate && `${gate.source_path}:${gate.line}${gate.description ? ` · ${gate.description}` : ""}`],
@@ -69,6 +70,10 @@ export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], 
   return blocks;
 }
 
+export function placeOfOccurrence({ test: { path, row }, failure }: Occurrence): string {
+  return placeOf({ file: path, line: failure.line }) + (row ? ` [${rowName(row)}]` : "");
+}
+
 export function extentOf(group: Occurrence[]): string {
   const tests = new Set(group.map(({ test }) => test)).size;
   return `${group.length > tests ? `${counted(group.length, "time")} in ` : ""}${counted(tests, "test")}`;
@@ -77,13 +82,15 @@ export function extentOf(group: Occurrence[]): string {
 /** The first occurrence in full, then where else it happened: everywhere, or only the first few. */
 export function groupBlock(group: FailureGroup, gates: GateInfo[], complete: boolean): Block & { kind: "section" } {
   const [first, ...others] = group;
-  const place = ({ test, failure }: Occurrence) => placeOf({ file: test.path, line: failure.line });
   const blocks = failureBlocks(first, gates, complete);
   const last = blocks.at(-1);
   if (others.length > 0 && last?.kind === "fields") {
     const withValue = (other: Occurrence) =>
-      [place(other), other.failure.actual?.split("\n")[0]].filter(Boolean).join("  ");
-    last.rows.push(["also in", complete ? code(others.map(withValue).join("\n")) : someOf(others.map(place), 3)]);
+      [placeOfOccurrence(other), other.failure.actual?.split("\n")[0]].filter(Boolean).join("  ");
+    last.rows.push([
+      "also in",
+      complete ? code(others.map(withValue).join("\n")) : someOf(others.map(placeOfOccurrence), 3),
+    ]);
   }
   const title = [...failureTitle(first.failure), toned("muted", others.length > 0 ? ` · ${extentOf(group)}` : "")];
   return { kind: "section", title, blocks };

@@ -1,5 +1,6 @@
 import { escape } from "html-escaper";
 import { visible } from "../document/visible.ts";
+import { testName } from "../run/result.ts";
 import { failureText, type ReportedTest, type RunReport } from "./run_report.ts";
 
 const FAILURE_TYPES = {
@@ -56,7 +57,7 @@ function testCase(test: ReportedTest, { gates }: RunReport): string {
   const slash = path.lastIndexOf("/");
   return element("testcase", {
     classname: slash === -1 ? "." : path.slice(0, slash),
-    name: path.slice(slash + 1),
+    name: testName(test).slice(slash + 1),
     file: path,
     line: test.failures.find(({ level }) => level === "block")?.line,
     time: (test.duration_ms / 1000).toFixed(3),
@@ -64,12 +65,13 @@ function testCase(test: ReportedTest, { gates }: RunReport): string {
 }
 
 function propertiesOf(
-  { operation_id, known_failures = [], retry, status, timeout_ms }: ReportedTest,
+  { operation_id, phase, known_failures = [], retry, status, timeout_ms }: ReportedTest,
 ): [string, string][] {
   const properties = known_failures.map(({ rule_id, issue_id, expires, reason }): [string, string] => [
     `known_failure.${rule_id}`,
     `${issue_id}, until ${expires}: ${reason}`,
   ]);
+  if (phase) properties.push(["phase", phase]);
   if (operation_id) properties.push(["operation_id", operation_id]);
   if (status === "timeout") properties.push(["timeout_ms", String(timeout_ms)]);
   if (retry) properties.push(["retry_count", String(retry.retry_count)], ["unstable", String(retry.unstable)]);

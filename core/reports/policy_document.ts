@@ -37,6 +37,11 @@ export function policyDocument({ document, gates, waivers, imports, pins }: Poli
       ["retry", String(settings.retry)],
       ["follow_redirects", String(settings.follow_redirects)],
       ["protected_environments", settings.protected_environments.join(", ")],
+      ["ready", settings.ready && `${redactor.redact(settings.ready.url)}, for up to ${settings.ready.timeout} ms`],
+      [
+        "connection",
+        Object.entries(settings.connection).map(([name, it]) => `${name} ${redactor.redact(it)}`).join("\n"),
+      ],
       ["env_defaults", defaults.join("\n")],
       ["redaction.names", redaction.names.join(", ")],
     ])]),

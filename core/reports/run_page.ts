@@ -2,7 +2,7 @@ import { type Block, code, fields, paragraph, section, type Span, toned } from "
 import { renderHtml } from "../document/html.ts";
 import { elapsed } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
-import { isFailing, type RequestResult, type TestResult } from "../run/result.ts";
+import { isFailing, type RequestResult, testName, type TestResult } from "../run/result.ts";
 import type { RunState } from "../run/state.ts";
 import { failureBlocks, failureTitle, groupBlock, groupFailures } from "./failure_document.ts";
 import { problemBlock } from "./problem_document.ts";
@@ -51,7 +51,7 @@ function gateMatrix({ gates, tests }: RunReport): Block {
       const outcome = test.gate_results.find(({ rule_id }) => rule_id === gate.id)?.result;
       return outcome ? outcomeSpan(outcome, gate) : toned("muted", "–");
     });
-    return { facet: facetOf(test), cells: [test.path, toned("muted", test.tags.join(", ")), ...cells] };
+    return { facet: facetOf(test), cells: [testName(test), toned("muted", test.tags.join(", ")), ...cells] };
   });
   return { kind: "table", columns: ["Test", "Tags", ...gates.map(({ id }) => id)], rows };
 }

@@ -1,11 +1,15 @@
 import { renderTerminal } from "../document/terminal.ts";
+import { HURL_EXIT } from "../hurl/output.ts";
 import type { GateInfo } from "../policy/gate.ts";
 import type { Problem } from "../problems/problem.ts";
-import { type Outcome, outcomeIn, type TestResult } from "../run/result.ts";
+import { type Outcome, outcomeIn, type TestId, testName, type TestResult } from "../run/result.ts";
 import { finishedResults, hasPassed, type OutcomeCounts, type RunState } from "../run/state.ts";
+import type { Shard } from "../suite/shard.ts";
 import { failureBlocks, failureTitle } from "./failure_document.ts";
 
 export interface ReportedTest extends TestResult {
+  /** The path, and for a data row its number and name. */
+  name: string;
   execution_path: string;
   stdout: "";
   /** The failures that failed the test, as plain text. */
@@ -19,6 +23,7 @@ export interface RunReport {
   environment: string;
   run_id: string;
   selection: string;
+  shard?: Shard;
   generated_at: string;
   hurl_version: string;
   summary: {
@@ -36,6 +41,8 @@ export interface RunReport {
   gates: (GateInfo & { outcomes: OutcomeCounts })[];
   notices: Problem[];
   tests: ReportedTest[];
+  /** Those that --fail-fast kept from starting. */
+  not_scheduled: TestId[];
 }
 
 export function runReport(state: RunState, now: Date, durationMs: number): RunReport {
@@ -48,6 +55,7 @@ export function runReport(state: RunState, now: Date, durationMs: number): RunRe
     environment: started?.environment ?? "",
     run_id: started?.run_id ?? "",
     selection: started?.selection ?? "",
+    shard: planned?.shard,
     generated_at: now.toISOString(),
     hurl_version: planned?.hurl_version ?? "",
     summary: {
@@ -65,15 +73,19 @@ export function runReport(state: RunState, now: Date, durationMs: number): RunRe
     gates: gates.map((gate) => ({ ...gate, outcomes: state.gateCounts.get(gate.id) ?? none })),
     notices: state.notices,
     tests: finishedResults(state).map((test) => ({
+      name: testName(test),
       ...test,
       execution_path: test.path,
       stdout: "",
       stderr: failureText(test, gates, (level) => level === "block"),
       gate_results: gates.flatMap(({ id, enforcement }) => {
         const result = outcomeIn(test, id);
-        return result ? { rule_id: id, enforcement, result, exit_code: result === "failed" ? 4 : 0 } : [];
+        return result
+          ? { rule_id: id, enforcement, result, exit_code: result === "failed" ? HURL_EXIT.assert : 0 }
+          : [];
       }),
     })),
+    not_scheduled: selected.flatMap(({ path, phase, row }, at) => state.results[at] ? [] : { path, phase, row }),
   };
 }
 

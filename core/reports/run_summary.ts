@@ -2,7 +2,7 @@
 import { type Block, type Inline, type Span, type Tone, toned } from "../document/blocks.ts";
 import { counted, elapsed, grouped } from "../document/wording.ts";
 import type { GateInfo } from "../policy/gate.ts";
-import { type Outcome, OUTCOMES, type TestResult, type TestStatus } from "../run/result.ts";
+import { type Outcome, OUTCOMES, testName, type TestResult, type TestStatus } from "../run/result.ts";
 import type { RunState } from "../run/state.ts";
 
 export const STATUS_MARKS: Record<TestStatus, { text: string; tone: Tone }> = {
@@ -36,16 +36,17 @@ export function warningsIn({ failures }: TestResult): number {
 }
 
 export function resultLine(result: TestResult): Inline {
-  const { status, path, duration_ms, retry, requests } = result;
+  const { status, phase, duration_ms, retry, requests } = result;
   const warnings = warningsIn(result);
   const remarks = [
+    phase,
     requests.length > 0 && elapsed(duration_ms),
     status !== "passed" && status !== "failed" && status,
     retry && counted(retry.attempts.length, "attempt"),
   ];
   return [
     STATUS_MARKS[status],
-    ` ${path}  `,
+    ` ${testName(result)}  `,
     toned("muted", remarks.filter(Boolean).join(", ")),
     toned("warn", warnings > 0 ? `  ${counted(warnings, "warning")}` : ""),
   ];
@@ -90,16 +91,19 @@ export function runFigures(state: RunState, durationMs?: number): Block {
   const { counts: { passed, failed, skipped, finished }, selected, results } = state;
   let warnings = 0;
   let unstable = 0;
+  let blocked = 0;
   for (const result of results) {
     warnings += result ? warningsIn(result) : 0;
     if (result?.status === "passed" && result.retry) unstable++;
+    if (result?.status === "blocked") blocked++;
   }
   const figure = (count: number, label: string, tone: Tone) =>
     count > 0 ? [{ value: grouped(count), label, tone }] : [];
   return {
     kind: "figures",
     figures: [
-      ...figure(failed, "failed", "bad"),
+      ...figure(failed - blocked, "failed", "bad"),
+      ...figure(blocked, "blocked", "bad"),
       { value: grouped(passed), label: "passed", tone: passed > 0 ? "good" : "muted" },
       ...figure(unstable, "passed only on a retry", "warn"),
       ...figure(skipped, "skipped", "muted"),

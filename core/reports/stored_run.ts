@@ -1,12 +1,15 @@
 // Reads a JSON run report back. What the Python Entroping's reports lack gets a neutral default.
 import * as z from "zod/mini";
+import { PHASES } from "../hurl/metadata.ts";
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { ENFORCEMENTS } from "../policy/schema.ts";
 import { parseJsonFile } from "../project/json_file.ts";
+import { MOST_SHARDS } from "../project/layout.ts";
 import type { RunEvent } from "../run/events.ts";
 import { FAILURE_KINDS, isFailing, OUTCOMES, TEST_STATUSES, type TestResult } from "../run/result.ts";
+import { foldRun, hasPassed, NO_RUN } from "../run/state.ts";
 
-const REPORT_SIZE_LIMIT = 400 * MEGABYTE;
+export const REPORT_SIZE_LIMIT = 400 * MEGABYTE;
 
 /** A function, so that a run that reads no report does not pay for building it. */
 function reportSchema() {
@@ -48,8 +51,14 @@ function reportSchema() {
     stdout_truncated: z.boolean(),
     stderr_truncated: z.boolean(),
   });
-  const test = z.object({
+  const id = {
     path: text,
+    phase: z.optional(z.enum(PHASES)),
+    row: z.optional(z.object({ file: text, line: number, name: someText })),
+  };
+  const shardNumber = z.int().check(z.gte(1), z.lte(MOST_SHARDS));
+  const test = z.object({
+    ...id,
     status,
     exit_code: numberOrZero,
     duration_ms: numberOrZero,
@@ -84,30 +93,32 @@ function reportSchema() {
     environment: text,
     run_id: textOrEmpty,
     selection: z._default(text, "all tests"),
+    shard: z.optional(z.object({ index: shardNumber, count: shardNumber, tests_sha256: text, split_sha256: text })),
     generated_at: textOrEmpty,
     hurl_version: textOrEmpty,
     summary: z.prefault(z.object({ fail_fast: z._default(z.boolean(), false), duration_ms: numberOrZero }), {}),
     gates: list(gate),
     notices: list(z.object({ message: text, file: someText, line: someNumber, hint: someText })),
     tests: z.array(test),
+    not_scheduled: list(z.object(id)),
   });
 }
 
 export type StoredRun = z.output<ReturnType<typeof reportSchema>>;
 
 export function readRunReport(files: ProjectFiles, file: string): StoredRun {
-  const hint = "Run the tests again to replace it.";
-  return parseJsonFile(files.read(file, REPORT_SIZE_LIMIT), file, reportSchema(), "a run report", hint);
+  return parseRunReport(files.read(file, REPORT_SIZE_LIMIT), file);
+}
+
+export function parseRunReport(source: string, file: string): StoredRun {
+  return parseJsonFile(source, file, reportSchema(), "a run report", "Run the tests again to replace it.");
 }
 
 /** The events that fold into the run that the report describes. */
 export function eventsOf(report: StoredRun): RunEvent[] {
   const { project, environment, run_id, selection, generated_at, hurl_version, summary, gates } = report;
   const results = report.tests.map(resultOf);
-  const failed = results.filter(({ status }) => isFailing(status)).length;
-  const passed = results.filter(({ status }) => status === "passed").length;
-  const hasPassed = failed === 0 && passed > 0;
-  return [
+  const events: RunEvent[] = [
     {
       event: "run_started",
       run_id,
@@ -123,22 +134,28 @@ export function eventsOf(report: StoredRun): RunEvent[] {
       fail_fast: summary.fail_fast,
       drift_check: false,
     },
-    { event: "run_planned", project, gates, lanes: 1, hurl_version },
+    { event: "run_planned", project, gates, lanes: 1, hurl_version, shard: report.shard },
     ...report.notices.map((notice): RunEvent => ({ event: "notice", ...notice })),
-    ...results.map(({ path, tags, operation_id = null, rule_ids }): RunEvent => {
-      return { event: "test_selected", path, tags, operation_id, rule_ids };
+    ...results.map(({ path, phase, row, tags, operation_id = null, rule_ids }): RunEvent => {
+      return { event: "test_selected", path, phase, row, tags, operation_id, rule_ids };
+    }),
+    ...report.not_scheduled.map((id): RunEvent => {
+      return { event: "test_selected", ...id, tags: [], operation_id: null, rule_ids: [] };
     }),
     ...results.map((result, index): RunEvent => ({ event: "test_result", index, result })),
-    {
-      event: "run_completed",
-      status: hasPassed ? "passed" : "failed",
-      exit_code: hasPassed ? 0 : 1,
-      duration_ms: summary.duration_ms,
-      total: results.length,
-      passed,
-      failed,
-    },
   ];
+  const state = foldRun(NO_RUN, events);
+  const { finished: total, passed, failed } = state.counts;
+  const [status, exit_code] = hasPassed(state) ? ["passed", 0] as const : ["failed", 1] as const;
+  return [...events, {
+    event: "run_completed",
+    status,
+    exit_code,
+    duration_ms: summary.duration_ms,
+    total,
+    passed,
+    failed,
+  }];
 }
 
 function resultOf({ stderr, ...result }: StoredRun["tests"][number]): TestResult {

@@ -15,7 +15,7 @@ export class Copies {
   }
 
   async written(): Promise<void> {
-    this.#send();
+    if (this.#unsent.length > 0) this.#send();
     await Promise.all(this.#writes);
   }
 

@@ -24,15 +24,17 @@ export async function dryRun(request: RunRequest, { files, download, shell }: Om
   const policy = await loadPolicy(files, new RemoteImports(files, download));
   const plan = await planRun(files, policy, resolveSelection(files, request), shell);
   const formats = [...new Set(plan.selection.reports)];
-  const report = planReport(plan, formats, [LATEST_RUN, ...formats.map((format) => REPORT_FILES[format])]);
-  const refusals = plan.tests.flatMap(({ path, refusal }): Problem[] => {
-    if (!refusal) return [];
-    const { title, detail = title, line, column, source, hint } = refusal;
-    return [{ file: path, line, column, excerpt: source, message: detail, hint }];
-  });
+  const redactor = redactorFor(plan);
+  const report = planReport(plan, formats, [LATEST_RUN, ...formats.map((format) => REPORT_FILES[format])], redactor);
+  const refusals = [...new Map(plan.tests.map((test) => [test.path, test])).values()].flatMap(
+    ({ path, refusal }): Problem[] => {
+      if (!refusal) return [];
+      const { title, detail = title, line, column, source, hint } = refusal;
+      return [{ file: path, line, column, excerpt: source, message: detail, hint }];
+    },
+  );
   const written = formats.includes("json") ? RUN_PLAN : undefined;
   if (written) files.write([[written, renderJson(report)]]);
-  const redactor = redactorFor(plan);
   const redacted = (problems: Problem[]) => problems.map((problem) => redactProblem(redactor, problem));
   return {
     report,

@@ -1,7 +1,8 @@
 import type { GateInfo } from "../policy/gate.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { ReportFormat } from "../project/layout.ts";
-import type { TestResult } from "./result.ts";
+import type { Shard } from "../suite/shard.ts";
+import type { TestId, TestResult } from "./result.ts";
 
 export interface RunStarted {
   event: "run_started";
@@ -25,11 +26,11 @@ export interface RunPlanned {
   gates: GateInfo[];
   lanes: number;
   hurl_version: string;
+  shard?: Shard;
 }
 
-export interface TestSelected {
+export interface TestSelected extends TestId {
   event: "test_selected";
-  path: string;
   tags: string[];
   operation_id: string | null;
   rule_ids: string[];
@@ -51,6 +52,8 @@ export type RunEvent =
   | RunPlanned
   | TestSelected
   | ({ event: "notice" } & Problem)
+  /** Why nothing seems to happen: the service is not ready, or a cancelled run is tearing down. */
+  | { event: "run_waiting"; message: string }
   | { event: "lane_changed"; lane: number; index: number | null }
   | { event: "test_result"; index: number; result: TestResult }
   /** The result again, masked with secrets that were learned after it. It is not logged: the log is rewritten. */
@@ -59,3 +62,14 @@ export type RunEvent =
   | { event: "selection_no_match"; message: string; selected_count: 0; skipped_count: number; discovered_count: number }
   | { event: "run_error"; error_type: string; message: string; problems: Problem[] }
   | RunCompleted;
+
+/** Stands in for the ending of a run whose process or worker has died. */
+export const BROKEN_OFF: RunCompleted = {
+  event: "run_completed",
+  status: "error",
+  exit_code: 1,
+  duration_ms: 0,
+  total: 0,
+  passed: 0,
+  failed: 0,
+};

@@ -1,50 +1,69 @@
+import { HURL_EXIT } from "../hurl/output.ts";
 import type { Batch, BatchEnd, HurlRunner } from "../hurl/runner.ts";
-import { variablesFile } from "../hurl/variables.ts";
+import { type Value, variablesFile } from "../hurl/variables.ts";
 import { questionFor, readsBody } from "../replay/question.ts";
 import { ReplayQueue } from "../replay/replay_queue.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { type Chunk, ChunkQueue } from "./chunks.ts";
 import type { RunEvent } from "./events.ts";
 import { type Check, type Observation, observe } from "./observe.ts";
-import type { PlannedTest, RunnableTest, RunPlan } from "./plan.ts";
-import { type Attempt, isFailing } from "./result.ts";
+import type { RunPlan } from "./plan.ts";
+import type { PlannedTest, RunnableTest } from "./prepare.ts";
+import { type Attempt, isFailing, type TestStatus } from "./result.ts";
+import { capturesIn } from "./setup.ts";
 import { attemptOf, decidesStatus, resultOf } from "./verdict.ts";
 
-/** Sends a plan's tests through lanes of Hurl processes, and emits each one's result. */
+/** Where a run's stages take place. */
+export interface Venue {
+  hurl: HurlRunner;
+  place: Pick<Batch, "cwd" | "folder">;
+  timings: Map<string, number>;
+  redactor: Redactor;
+  emit(event: RunEvent): void;
+}
+
+export interface Stage {
+  tests: PlannedTest[];
+  lanes: number;
+  failFast: boolean;
+}
+
+/** Sends a stage's tests through lanes of Hurl processes, and emits each one's result. */
 export class Execution {
   readonly #queue: ChunkQueue;
   readonly #replays: ReplayQueue;
   readonly #earlierAttempts = new Map<PlannedTest, Attempt[]>();
   /** Work that no lane waits for: gates that cannot change a status, and removing stored bodies. */
   readonly #background: Promise<void>[] = [];
+  /** Only a setup's are kept. */
+  readonly #captures = new Map<string, Value>();
   #hasFailure = false;
   #cancelled = false;
   #error?: { cause: unknown };
 
   constructor(
     private plan: RunPlan,
-    private place: Pick<Batch, "cwd" | "folder">,
-    timings: Map<string, number>,
-    private hurl: HurlRunner,
-    private redactor: Redactor,
-    private emit: (event: RunEvent) => void,
+    private stage: Stage,
+    private venue: Venue,
+    private onStatus: (test: PlannedTest, status: TestStatus, captures: Map<string, Value>) => void,
   ) {
     // Hurl starts the next file of a chunk before we see a result. That would defeat --fail-fast, and in a serial
     // run it would put a retry after tests that may depend on it.
-    const single = plan.selection.failFast || (plan.policy.document.settings.retry > 0 && !plan.selection.parallel);
-    this.#queue = new ChunkQueue(plan.tests, plan.lanes, timings, Boolean(single));
-    this.#replays = new ReplayQueue(hurl);
+    const isOrdered = !plan.selection.parallel || stage.tests.some(({ metadata }) => metadata.phase);
+    const single = stage.failFast || (plan.policy.document.settings.retry > 0 && isOrdered);
+    this.#queue = new ChunkQueue(stage.tests, stage.lanes, venue.timings, single);
+    this.#replays = new ReplayQueue(venue.hurl);
   }
 
   /** Resolves once no Hurl process is left, to false if the run was cancelled. */
-  async run(signal: AbortSignal): Promise<boolean> {
+  async run(signal?: AbortSignal): Promise<boolean> {
     const cancel = () => this.#cancel();
-    signal.addEventListener("abort", cancel);
-    if (signal.aborted) cancel();
-    await Promise.all(Array.from({ length: this.plan.lanes }, (_, lane) => this.#guard(this.#runLane(lane))));
+    signal?.addEventListener("abort", cancel);
+    if (signal?.aborted) cancel();
+    await Promise.all(Array.from({ length: this.stage.lanes }, (_, lane) => this.#guard(this.#runLane(lane))));
     this.#replays.flush();
     await Promise.all(this.#background);
-    signal.removeEventListener("abort", cancel);
+    signal?.removeEventListener("abort", cancel);
     if (this.#error) throw this.#error.cause;
     return !this.#cancelled;
   }
@@ -52,7 +71,7 @@ export class Execution {
   #cancel(): void {
     if (this.#cancelled) return;
     this.#cancelled = true;
-    this.#background.push(this.#guard(this.hurl.stop()));
+    this.#background.push(this.#guard(this.venue.hurl.stop()));
   }
 
   /** The first error ends the whole run, after everything else has stopped. */
@@ -64,12 +83,12 @@ export class Execution {
   }
 
   async #runLane(lane: number): Promise<void> {
-    while (!this.#cancelled && !(this.#hasFailure && this.plan.selection.failFast)) {
-      let chunk = this.#queue.take();
+    while (!this.#cancelled && !(this.#hasFailure && this.stage.failFast)) {
+      let chunk = this.#queue.take(lane);
       if (!chunk) break;
       while (chunk.tests.length > 0 && !this.#cancelled) chunk = { ...chunk, tests: await this.#runChunk(lane, chunk) };
     }
-    this.emit({ event: "lane_changed", lane, index: null });
+    this.venue.emit({ event: "lane_changed", lane, index: null });
   }
 
   /** Resolves, once every status is known, to the tests that get another attempt. */
@@ -105,13 +124,17 @@ export class Execution {
     const { timeout } = this.plan.policy.document.settings;
     const awaitingBodies: [RunnableTest, Observation][] = [];
     const announce = (test: PlannedTest | undefined) =>
-      test && this.emit({ event: "lane_changed", lane, index: test.index });
+      test && this.venue.emit({ event: "lane_changed", lane, index: test.index });
     const batch = this.#batchOf(tests, chunk.folder);
+    const byPosition = new Map(tests.map((test) => [test.index, test]));
     announce(tests[0]);
-    const end = await this.hurl.run(batch, (ends) => {
+    const end = await this.venue.hurl.run(batch, (ends) => {
       for (const fileEnd of ends) {
-        const test = this.plan.tests[fileEnd.position] as RunnableTest;
-        const observation = observe(test, fileEnd, this.plan, timeout, this.redactor);
+        const test = byPosition.get(fileEnd.position) as RunnableTest;
+        if (test.metadata.phase === "setup" && fileEnd.kind === "ran") {
+          for (const [name, value] of capturesIn(fileEnd.json)) this.#captures.set(name, value);
+        }
+        const observation = observe(test, fileEnd, this.plan, timeout, this.venue.redactor);
         this.#queue.record(test, observation.durationMs);
         const readsBodies = batch.keepBodies &&
           observation.checks.some((it) => !it.answer && readsBody(it.gate.assert));
@@ -124,17 +147,18 @@ export class Execution {
     for (const [test, observation] of awaitingBodies) settle(test, withBodies(observation, end, test.index));
     if (awaitsReplay) this.#replays.flush();
     await Promise.all(statuses);
-    this.#background.push(this.#guard(Promise.all(results).then(() => this.hurl.release(end.folder))));
+    this.#background.push(this.#guard(Promise.all(results).then(() => this.venue.hurl.release(end.folder))));
     return retries;
   }
 
   #batchOf(tests: RunnableTest[], folder: string | undefined): Batch {
     return {
-      ...this.place,
+      ...this.venue.place,
       positions: tests.map(({ index }) => index),
       doubtful: tests.filter(({ plan }) => plan.doubtful).map(({ index }) => index),
       fileRoot: folder,
       variables: variablesFile(this.plan.variables),
+      connection: this.plan.connection,
       followRedirects: this.plan.followRedirects,
       timeoutMs: this.plan.policy.document.settings.timeout,
       keepBodies: tests.some(({ plan }) => plan.needsBodies),
@@ -151,13 +175,20 @@ export class Execution {
       return undefined;
     }
     this.#hasFailure ||= isFailing(attempt.status);
+    this.onStatus(test, attempt.status, this.#captures);
     return [...earlier, attempt];
   }
 
   #report(test: PlannedTest, observation: Observation, attempts: [...Attempt[], Attempt]): void {
     if (this.#cancelled) return;
-    const result = resultOf(test, observation, attempts, this.plan.policy.document.settings.timeout, this.redactor);
-    this.emit({ event: "test_result", index: test.index, result });
+    const result = resultOf(
+      test,
+      observation,
+      attempts,
+      this.plan.policy.document.settings.timeout,
+      this.venue.redactor,
+    );
+    this.venue.emit({ event: "test_result", index: test.index, result });
   }
 
   #answer(checks: Check[]): Promise<unknown> {
@@ -170,7 +201,13 @@ export class Execution {
 }
 
 function refused(refusal: NonNullable<PlannedTest["refusal"]>): Observation {
-  return { requests: [], failures: [refusal], checks: [], durationMs: 0, exitCode: refusal.kind === "syntax" ? 2 : 1 };
+  return {
+    requests: [],
+    failures: [refusal],
+    checks: [],
+    durationMs: 0,
+    exitCode: refusal.kind === "syntax" ? HURL_EXIT.syntax : 1,
+  };
 }
 
 function withBodies(observation: Observation, { bodies }: BatchEnd, position: number): Observation {

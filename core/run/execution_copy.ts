@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { withAsserts, withOption } from "../hurl/edit.ts";
 import type { Metadata } from "../hurl/metadata.ts";
 import { printHurl } from "../hurl/print.ts";
@@ -11,23 +10,30 @@ import {
   type Template,
   type Term,
 } from "../hurl/syntax.ts";
-import { quote, renderKnown } from "../hurl/template.ts";
-import { FileScope, spansLines } from "../hurl/variables.ts";
-import { type Address, addressOf, type Known } from "../policy/address.ts";
+import { renderKnown } from "../hurl/template.ts";
+import { assignment, FileScope, spansLines } from "../hurl/variables.ts";
+import { type Address, addressOf } from "../policy/address.ts";
 import { matches } from "../policy/condition.ts";
 import type { Gate } from "../policy/gate.ts";
 import type { Waiver } from "../policy/schema.ts";
 import { locate, type Problem } from "../problems/problem.ts";
 import { readsBody } from "../replay/question.ts";
-import type { FileUse } from "../suite/changes.ts";
+import type { DataRow } from "../suite/data_rows.ts";
 import type { Variables } from "../suite/environment.ts";
+import { type FileUse, fileUse } from "../suite/inputs.ts";
 import { adapted } from "./adapt_entry.ts";
 
 /** What applies to every test of a run. */
 export interface Rules {
   gates: Gate[];
+  /** Those in force, by test path. */
+  waivers: Map<string, Waiver[]>;
   variables: Variables;
+  /** The variables that a setup file will have captured by then, with that file's path. */
+  promised: Map<string, string>;
   followRedirects: boolean;
+  /** Present in a protected environment. `safety` is for the tests that state none. */
+  protection?: { safety?: string };
 }
 
 export interface PlannedRequest {
@@ -58,6 +64,10 @@ export interface TestPlan {
   files: FileUse[];
   /** Uses of variables that nothing provides. */
   missing: { name: string; use: Problem }[];
+  /** The promised variables that it uses, each with the index of the first request that does. */
+  needs?: Map<string, number>;
+  /** Its gates or files depend on a promised value, so it is planned again once the setup has run. */
+  awaitsSetup?: boolean;
 }
 
 export interface ParsedTest {
@@ -65,6 +75,7 @@ export interface ParsedTest {
   source: string;
   parsed: HurlFile;
   metadata: Metadata;
+  row?: DataRow;
 }
 
 /** Only `block` gates that certainly match, and are not waived, are injected; the rest are judged by replay. */
@@ -78,9 +89,22 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     missing: [],
   };
   const scope = new FileScope();
-  const given = (name: string) => scope.sets(name) ? undefined : rules.variables.get(name)?.text;
-  const isMissing = (name: string) => !scope.sets(name) && !rules.variables.has(name);
+  const own = test.row?.variables;
+  const isPromised = (name: string) => rules.promised.has(name) && !own?.has(name);
+  const given = (name: string) => {
+    if (scope.sets(name)) return undefined;
+    if (!isPromised(name)) return (own?.get(name) ?? rules.variables.get(name))?.text;
+    plan.awaitsSetup = true;
+  };
   const render = (template: Template) => renderKnown(template, given);
+  const need = (name: string, use: () => Problem) => {
+    if (isPromised(name)) {
+      plan.needs ??= new Map();
+      if (!plan.needs.has(name)) plan.needs.set(name, plan.requests.length);
+    } else if (!rules.variables.has(name) && !own?.has(name) && !plan.missing.some((it) => it.name === name)) {
+      plan.missing.push({ name, use: use() });
+    }
+  };
 
   const entries = test.parsed.entries.map((entry) => {
     const isSent = scope.enterRequest(entry);
@@ -107,13 +131,16 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
       else if (readsBody(gate.assert) && (match !== false || (readsAddress && mayRedirect))) plan.needsBodies = true;
     }
     if (isSent) {
-      for (const name of entry.files) plan.files.push(fileUse(render(name), test.path));
+      for (const name of entry.files) plan.files.push(fileUse(test.path, name, given));
       scope.enterResponse(entry);
       for (const gate of certain) {
         for (const { name, offset } of gate.assert.placeholders) {
-          if (isMissing(name)) plan.missing.push({ name, use: gate.problem("", undefined, offset) });
+          if (!scope.sets(name)) need(name, () => gate.problem("", undefined, offset));
         }
       }
+    }
+    for (const { name, offset } of scope.needs.splice(0)) {
+      need(name, () => ({ message: "", file: test.path, ...locate(test.source, offset) }));
     }
     plan.requests.push({
       line,
@@ -129,17 +156,11 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     return withAsserts(copy, injected.map(({ assert }) => assert));
   });
 
-  for (const [name, value] of rules.variables) {
-    if (entries[0] && spansLines(value)) {
-      entries[0] = withOption(entries[0], "variable", `${name}=${quote(value.text)}`);
-    }
-  }
-
-  const reported = new Set<string>();
-  for (const { name, offset } of scope.needs) {
-    if (rules.variables.has(name) || reported.has(name)) continue;
-    reported.add(name);
-    plan.missing.push({ name, use: { message: "", file: test.path, ...locate(test.source, offset) } });
+  const asOptions = [...rules.variables].filter(([name, value]) =>
+    spansLines(value) && !isPromised(name) && !own?.has(name)
+  );
+  for (const [name, value] of [...asOptions, ...own ?? []]) {
+    if (entries[0]) entries[0] = withOption(entries[0], "variable", assignment(name, value));
   }
   return { plan, copy: printHurl({ ...test.parsed, entries }, lineRecorder(plan)) };
 }
@@ -166,8 +187,4 @@ export function sourceLineOf({ shifts }: TestPlan, copyLine: number): number | u
 function baseUrlsOf([first, ...rest]: Template, given: (name: string) => string | undefined): string[] {
   const leading = typeof first === "object" && rest.length > 0 && first.name !== "base_url" && given(first.name);
   return [given("base_url"), leading].filter((base) => typeof base === "string");
-}
-
-function fileUse({ text, complete }: Known, testPath: string): FileUse {
-  return { path: posix.isAbsolute(text) ? text : posix.join(posix.dirname(testPath), text), complete };
 }

@@ -1,5 +1,7 @@
 // Reads what Hurl said about one execution copy back against the user's file and the policy.
 import {
+  connectionCause,
+  HURL_EXIT,
   type HurlCall,
   type HurlEntryResult,
   type HurlFileResult,
@@ -17,7 +19,7 @@ import type { Exchange } from "../replay/question.ts";
 import type { Answer } from "../replay/replay.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { type PlannedRequest, type Rules, sourceLineOf } from "./execution_copy.ts";
-import type { RunnableTest } from "./plan.ts";
+import type { RunnableTest } from "./prepare.ts";
 import type { Failure, RequestResult } from "./result.ts";
 import { learnFromAttempt } from "./test_secrets.ts";
 
@@ -42,7 +44,19 @@ export interface Observation {
   exitCode: number;
 }
 
-const EXIT = { syntax: 2, runtime: 3, assert: 4, timeout: 124 };
+const EXIT = { ...HURL_EXIT, timeout: 124 };
+
+/** By libcurl's error code or words; the first that fits. */
+const CONNECTION_HINTS: [RegExp, string][] = [
+  [
+    /^\(60\)(?!.*subject name)/,
+    "If a private authority signed its certificate, name it in settings.connection.ca_file.",
+  ],
+  [/^\(60\)/, "Call the server by a name that its certificate has."],
+  [/^\(58\)|alert.*(?:certificate|unknown ca)/, "Check settings.connection.client_cert and client_key."],
+  [/proxy|CONNECT tunnel/i, "Check settings.connection.proxy, and the shell's proxy variables."],
+  [/^/, "Check that the server is running, and that the URL's variables point to it."],
+];
 
 export function observe(
   test: RunnableTest,
@@ -91,12 +105,12 @@ export function observe(
 
 function readAttempts(
   observation: Observation,
-  { plan, metadata }: RunnableTest,
+  { plan, metadata, row }: RunnableTest,
   { entries, success }: HurlFileResult,
   rules: Rules,
   redactor: Redactor,
 ): void {
-  let own: Map<string, Value | undefined> | undefined;
+  let own: OwnVariables = row?.variables;
   let next = 0;
   let attempts = 0;
   for (const [at, attempt] of entries.entries()) {
@@ -228,15 +242,18 @@ function explainStop(
   if (request?.status !== undefined) return void add({ ...failure, kind: "assert" });
   const sentTo = / \$?'([^' ]+)'$/.exec(request?.curl ?? "")?.[1];
   if (request && sentTo) request.url = sentTo;
-  if (error.title !== "HTTP connection") {
+  if (error.title === "Unauthorized file access") {
+    const detail = error.detail?.replace(/, check --file-root.*/, "");
+    add({ ...failure, kind: "error", detail, hint: "As in Hurl, a file must be in the test's folder or below it." });
+  } else if (error.title !== "HTTP connection") {
     add({ ...failure, kind: "error", title: failure.title || "Hurl reported a failure without a reason" });
   } else if (error.detail?.startsWith("(28)") && time + 5 >= timeoutMs) {
     observation.exitCode = EXIT.timeout;
     add({ line: failure.line, source: failure.source, ...timedOut(timeoutMs) });
   } else {
-    const detail = error.detail?.replace(/^\(\d+\) | after \d+ ms/g, "");
+    const detail = connectionCause(error);
     const title = `No response from ${URL.parse(sentTo ?? "")?.origin ?? "the server"}`;
-    const hint = "Check that the server is running, and that the URL's variables point to it.";
+    const hint = CONNECTION_HINTS.find(([cause]) => cause.test(error.detail ?? ""))?.[1];
     add({ line: failure.line, source: failure.source, kind: "connection", title, detail, hint });
   }
 }

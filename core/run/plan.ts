@@ -1,37 +1,36 @@
 import { someOf } from "../document/wording.ts";
-import type { Metadata } from "../hurl/metadata.ts";
+import type { Connection } from "../hurl/runner.ts";
 import { changedPaths } from "../platform/git.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
-import type { Waiver } from "../policy/schema.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
-import { LOCK_FILE, TESTS_FOLDER } from "../project/layout.ts";
-import { affectsEveryTest, affectsTest } from "../suite/changes.ts";
-import { DEFAULT_ENVIRONMENT, environmentNames, environmentPath, loadVariables } from "../suite/environment.ts";
-import { blockedReason, isProtected } from "../suite/safety.ts";
-import { describeSelection, metadataFilter, type Selection } from "../suite/selection.ts";
-import { loadTest, type TestFile } from "../suite/test_file.ts";
-import { planTest, type Rules, type TestPlan } from "./execution_copy.ts";
-import type { Failure } from "./result.ts";
-
-/** A selected test: its `plan`, or the `refusal` that keeps it from being sent. */
-export type PlannedTest =
-  & { index: number; path: string; source: string; metadata: Metadata; waivers: Waiver[] }
-  & ({ plan: TestPlan; refusal?: undefined } | { plan?: undefined; refusal: Failure });
-
-export type RunnableTest = PlannedTest & { plan: TestPlan };
+import { DEFAULT_ENVIRONMENT, LOCK_FILE } from "../project/layout.ts";
+import { affectsEveryTest } from "../suite/changes.ts";
+import { environmentNames, environmentPath, loadVariables } from "../suite/environment.ts";
+import { Gathering, type NoMatch, type TestCase } from "../suite/gather.ts";
+import { isProtected } from "../suite/safety.ts";
+import type { Selection } from "../suite/selection.ts";
+import { type Shard, takeShard } from "../suite/shard.ts";
+import { connectionOf, type Readiness, readinessOf } from "./connection.ts";
+import type { Rules } from "./execution_copy.ts";
+import { type OnCopy, type PlannedTest, prepareTest } from "./prepare.ts";
+import { promiseCaptures } from "./setup.ts";
 
 /** Everything decided before the first request. */
 export interface RunPlan extends Rules {
   policy: Policy;
   selection: Selection;
+  /** The setup, then the tests, then the teardown, each in path order. */
   tests: PlannedTest[];
   lanes: number;
+  connection: Connection;
+  ready?: Readiness;
+  shard?: Shard;
   notices: Problem[];
-  /** Present when nothing was selected. `expected` says that this is no fault: nothing has changed. */
-  noMatch?: { message: string; expected: boolean };
+  /** Present when nothing was selected. */
+  noMatch?: NoMatch;
   missing: { name: string; paths: string[]; problem: Problem }[];
 }
 
@@ -40,115 +39,91 @@ export async function planRun(
   policy: Policy,
   selection: Selection,
   shell: Record<string, string>,
-  onCopy?: (index: number, text: string) => void,
+  onCopy?: OnCopy,
 ): Promise<RunPlan> {
   const { settings } = policy.document;
-  const { env, changedFrom, variables: overrides = [] } = selection;
+  const { env, variables: overrides = [] } = selection;
   const variables = loadVariables(files, { defaults: settings.env_defaults, environment: env, shell, overrides });
-  const rules: Rules = { gates: policy.gates, variables, followRedirects: settings.follow_redirects };
   const { active, notices } = reviewWaivers(policy, files, new Date());
   for (const { url, change } of policy.pins) {
     if (change === "added") notices.push({ message: `pinned ${url}`, hint: `Commit ${LOCK_FILE}.` });
   }
-  const changed = changedFrom === undefined ? undefined : new Set(await changedPaths(files.root, changedFrom, shell));
-  const narrowing = changed && !affectsEveryTest(changed, policy, env) ? changed : undefined;
   const isGuarded = selection.protected || isProtected(settings.protected_environments, env ?? DEFAULT_ENVIRONMENT);
+  const rules: Rules = {
+    gates: policy.gates,
+    waivers: active,
+    variables,
+    promised: new Map(),
+    followRedirects: settings.follow_redirects,
+    protection: isGuarded ? { safety: selection.safety } : undefined,
+  };
 
-  const isWanted = metadataFilter(selection);
-  const labels = new Set<string>();
+  const gateVariables = policy.gates.flatMap(({ assert }) => assert.placeholders.map(({ name }) => name));
+  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), gateVariables);
+  const { setup, teardown, problems } = gathering;
+  const everyCase = selection.shard && [...gathering.tests()];
+  const share = selection.shard && await takeShard(everyCase ?? [], [...setup, ...teardown], selection.shard);
   const tests: PlannedTest[] = [];
-  let wanted = 0;
-  for (const path of selection.candidates) {
-    const file = loadTest(files, path);
-    const { source, metadata } = file;
-    if (!isWanted(file)) {
-      for (const label of [...metadata.tags, metadata.values.get("operation_id") ?? ""]) labels.add(label);
-      continue;
-    }
-    wanted++;
-    const waivers = active.get(path) ?? [];
-    const { copy, ...prepared } = prepare(files, file, waivers, rules);
-    const { plan } = prepared;
-    if (narrowing && !affectsTest(narrowing, files, path, plan?.files ?? [])) continue;
-    const block = plan && isGuarded && refuseUnsafe(plan, metadata.values.get("safety") ?? selection.safety);
-    if (copy !== undefined && !block) onCopy?.(tests.length, copy);
-    tests.push({ index: tests.length, path, source, metadata, waivers, ...(block ? { refusal: block } : prepared) });
+  const add = (test: TestCase) => tests.push(prepareTest(files, test, tests.length, rules, onCopy));
+  for (const test of setup) {
+    add(test);
+    problems.push(...promiseCaptures(test, rules.promised));
   }
+  for (const test of share?.tests ?? gathering.tests()) add(test);
+  const isEmpty = tests.length === setup.length && !gathering.wantsPhases;
+  for (const test of teardown) add(test);
+  if (problems.length > 0) throw new ProblemError(problems);
+  if (isEmpty) tests.length = 0;
 
+  const leftOut = { message: `Shard ${share?.shard.index}/${share?.shard.count} has no test.`, expected: true };
+  const mainCount = tests.length - setup.length - teardown.length;
   return {
     ...rules,
     policy,
     selection,
     tests,
-    lanes: selection.parallel ? Math.max(1, Math.min(settings.parallel_workers, tests.length)) : 1,
+    lanes: selection.parallel ? Math.max(1, Math.min(settings.parallel_workers, mainCount)) : 1,
+    connection: connectionOf(files, policy, variables),
+    ready: readinessOf(policy, variables),
+    shard: share?.shard,
     notices,
-    noMatch: tests.length > 0 ? undefined : explainNoMatch(selection, wanted, labels),
+    noMatch: !isEmpty ? undefined : everyCase?.length ? leftOut : gathering.explainNone(),
     missing: missingVariables(files, tests, rules, env),
   };
 }
 
-/** The ids of the gates that match one of the test's requests, or may. */
-export function plannedGateIds({ plan }: PlannedTest): string[] {
-  const ids = new Set<string>();
-  for (const { gates } of plan?.requests ?? []) for (const { info } of gates) ids.add(info.id);
-  return [...ids];
-}
-
-function prepare(
+/** The changed paths that narrow the selection, if any do. */
+async function narrowingOf(
   files: ProjectFiles,
-  file: TestFile,
-  waivers: Waiver[],
-  rules: Rules,
-): { plan: TestPlan; copy: string } | { plan?: undefined; copy?: undefined; refusal: Failure } {
-  if (file.problem) return { refusal: refusalFor(file.problem) };
-  const { plan, copy } = planTest(file, waivers, rules);
-  try {
-    // Hurl would follow a link out of the project and send what it found.
-    for (const { path, complete } of plan.files) if (complete) files.realPath(path);
-    return { plan, copy };
-  } catch (error) {
-    if (!(error instanceof ProblemError) || !error.problems[0]) throw error;
-    return { refusal: refusalFor(error.problems[0]) };
-  }
-}
-
-function refusalFor({ message, line, column, excerpt, hint }: Problem): Failure {
-  const [kind, title] = line ? ["syntax", "Syntax error"] as const : ["error", "Cannot run this file"] as const;
-  return { kind, level: "block", title, detail: message, line, column, source: excerpt, hint };
-}
-
-function refuseUnsafe(plan: TestPlan, safety: string | undefined): Failure | undefined {
-  const detail = blockedReason(safety, plan.requests.map(({ method }) => method));
-  const hint = "If it is safe here, add # entroping: safety=read-only, idempotent or teardown-backed.";
-  return detail
-    ? { kind: "blocked", level: "block", title: "Blocked in a protected environment", detail, hint }
-    : undefined;
-}
-
-function explainNoMatch(selection: Selection, wanted: number, labels: Set<string>): RunPlan["noMatch"] {
-  if (wanted > 0) {
-    return { message: `No test is affected by the changes since ${selection.changedFrom}.`, expected: true };
-  }
-  if (selection.candidates.length === 0) {
-    const where = selection.paths?.length ? selection.paths.join(", ") : `${TESTS_FOLDER}/`;
-    return { message: `There is no .hurl file in ${where}. Add one, then run again.`, expected: false };
-  }
-  const [typed] = [...selection.tags ?? [], ...selection.operationIds ?? []];
-  const hint = (typed && didYouMean(typed, labels)) ?? "Tests are labelled by # entroping: comments.";
-  return { message: `No test matches ${describeSelection(selection)}. ${hint}`, expected: false };
+  policy: Policy,
+  selection: Selection,
+  shell: Record<string, string>,
+): Promise<Set<string> | undefined> {
+  const { saved, changedFrom } = selection;
+  const paths = changedFrom === undefined ? saved : await changedPaths(files.root, changedFrom, shell);
+  const changed = paths && new Set(paths);
+  return changed && !affectsEveryTest(changed, policy, selection) ? changed : undefined;
 }
 
 function missingVariables(files: ProjectFiles, tests: PlannedTest[], rules: Rules, env?: string): RunPlan["missing"] {
-  const uses = tests.flatMap(({ path, plan }) => plan?.missing.map((use) => ({ ...use, path })) ?? []);
+  const uses = tests.flatMap((test) => test.plan?.missing.map((use) => ({ ...use, test })) ?? []);
   return [...Map.groupBy(uses, ({ name }) => name)].map(([name, group]) => {
-    const paths = [...new Set(group.map(({ path }) => path))];
-    const message = `the variable "${name}" is not set; needed by ${someOf(paths, 3)}`;
+    const paths = [...new Set(group.map(({ test }) => test.path))];
+    const { use, test: { row } } = group[0] as typeof uses[number];
+    const lack = row ? `is not set, and ${row.file} has no such column` : "is not set";
+    const message = `the variable "${name}" ${lack}; needed by ${someOf(paths, 3)}`;
+    const columns = [...row?.variables.keys() ?? []];
     const environments = env === undefined ? environmentNames(files) : [];
     const place = environments.length > 0
       ? `Choose an environment with --env (${environments.join(", ")}), or set it`
-      : `Set it in ${env === undefined ? "settings.env_defaults" : environmentPath(env)},`;
-    const hint = didYouMean(name, rules.variables.keys()) ??
-      `${place} with --variable ${name}=VALUE, or as HURL_VARIABLE_${name}.`;
-    return { name, paths, problem: { ...group[0]?.use, message, hint } };
+      : `${row ? "Add the column, or set" : "Set"} it in ${
+        env ? `${environmentPath(env)},` : "settings.env_defaults,"
+      }`;
+    const capturer = rules.promised.get(name);
+    const hint = capturer
+      ? `${capturer} captures it too late. Setup files run in path order, so rename one.`
+      : didYouMean(name, [...columns, ...rules.promised.keys(), ...rules.variables.keys()]) ??
+        `${place} with --variable ${name}=VALUE, or as HURL_VARIABLE_${name}.`;
+    return { name, paths, problem: { ...use, message, hint } };
   });
 }

@@ -1,4 +1,5 @@
 // A test's result as events and reports carry it: plain data, already redacted.
+import type { Phase } from "../hurl/metadata.ts";
 import type { Enforcement } from "../policy/schema.ts";
 
 export const TEST_STATUSES = ["passed", "failed", "timeout", "error", "blocked", "skipped"] as const;
@@ -67,8 +68,34 @@ export interface KnownFailure {
   reason: string;
 }
 
-export interface TestResult {
+/** Which test: a file, or one row of its data. */
+export interface TestId {
   path: string;
+  phase?: Phase;
+  /** `line` is in the data `file`. Only a result has the `name`, which is the first value that is no secret. */
+  row?: { file: string; line: number; name?: string };
+}
+
+/** Unique within a run. */
+export function testKey({ path, row }: TestId): string {
+  return row ? `${path}/${row.line}` : path;
+}
+
+export function rowName(row: NonNullable<TestId["row"]>): string {
+  return `row ${row.line}${row.name ? `: ${row.name}` : ""}`;
+}
+
+export function testName({ path, row }: TestId): string {
+  return row ? `${path} [${rowName(row)}]` : path;
+}
+
+export function inRunOrder(a: TestId, b: TestId): number {
+  const stage = ({ phase }: TestId) => phase === "setup" ? 0 : phase ? 2 : 1;
+  return stage(a) - stage(b) ||
+    (a.path === b.path ? (a.row?.line ?? 0) - (b.row?.line ?? 0) : a.path < b.path ? -1 : 1);
+}
+
+export interface TestResult extends TestId {
   status: TestStatus;
   /** What Hurl alone would exit with; 124 for a timeout. */
   exit_code: number;

@@ -5,21 +5,22 @@ import { loadPolicy, requireProject } from "../policy/load.ts";
 import { type Download, RemoteImports } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
-import { HISTORY, LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
+import { DEFAULT_ENVIRONMENT, HISTORY, LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
 import { renderRunReports } from "../reports/run_reports.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
-import { DEFAULT_ENVIRONMENT } from "../suite/environment.ts";
 import { describeSelection, resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { hurlProgramOf } from "./connection.ts";
 import { Copies } from "./copies.ts";
-import type { RunCompleted, RunStarted } from "./events.ts";
-import { Execution } from "./execute.ts";
+import type { RunCompleted, RunEvent, RunStarted } from "./events.ts";
 import { readHistory, renderHistory } from "./history.ts";
 import { Journal, type RunListener } from "./journal.ts";
-import { plannedGateIds, planRun, type RunPlan } from "./plan.ts";
+import { planRun, type RunPlan } from "./plan.ts";
+import { plannedGateIds } from "./prepare.ts";
 import { outcomeIn } from "./result.ts";
+import { runStages } from "./stages.ts";
 import { finishedResults, hasPassed, type RunState } from "./state.ts";
 import { redactorFor, remaskResult } from "./test_secrets.ts";
 import { readTimings, renderTimings } from "./timings.ts";
@@ -27,7 +28,8 @@ import { readTimings, renderTimings } from "./timings.ts";
 /** The outside world, as a run needs it. */
 export interface RunPorts {
   files: ProjectFiles;
-  hurl: HurlRunner;
+  /** `program` is the policy's own choice of Hurl. */
+  hurl(program?: string): HurlRunner;
   download: Download;
   /** The environment variables of the user's shell. */
   shell: Record<string, string>;
@@ -49,11 +51,11 @@ export async function runTests(
 ): Promise<RunState> {
   const startedAt = performance.now();
   const elapsed = () => Math.round(performance.now() - startedAt);
-  const { files, hurl } = ports;
+  const { files } = ports;
   requireProject(files);
   const logFailure = new AbortController();
   const journal = new Journal(files, listener, () => logFailure.abort());
-  const copies = new Copies(hurl);
+  let copies: Copies | undefined;
   let removal: Promise<void> | undefined;
   let redactor = new Redactor();
 
@@ -65,11 +67,14 @@ export async function runTests(
       journal.emit(started(selection ?? request));
     }
     const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+    const program = hurlProgramOf(files, policy);
+    const hurl = ports.hurl(program);
+    const staged = copies = new Copies(hurl);
     // Hurl examines the gates while the tests are read.
     const [support, verified, planned] = await Promise.allSettled([
-      hurl.version("hurl").then(hurlSupport),
+      hurl.version("hurl").then((line) => hurlSupport(line, program)),
       verifyGates(hurl, policy.gates),
-      planRun(files, policy, selection, ports.shell, (index, text) => copies.add(index, text)),
+      planRun(files, policy, selection, ports.shell, (index, text) => staged.add(index, text)),
     ]);
     const { version = "", problem } = settled(support);
     if (problem) throw new ProblemError(problem);
@@ -77,28 +82,31 @@ export async function runTests(
     const plan = settled(planned);
     redactor = redactorFor(plan);
     announce(journal, plan, version, redactor);
+    const formats = [...new Set(selection.reports)];
+    const publish = (state: RunState, more: [string, string][]) => {
+      files.write([...renderRunReports(state, formats, elapsed()), ...more]);
+      journal.emit({ event: "artifact_written", path: LATEST_RUN, artifact_type: "latest-run" });
+      for (const format of formats) {
+        journal.emit({ event: "artifact_written", path: REPORT_FILES[format], artifact_type: `${format}-report` });
+      }
+    };
+    // A merge needs a report from every shard, even one that had nothing to do.
+    if (plan.noMatch?.expected && plan.shard) publish(journal.flush(), []);
     if (plan.noMatch) return { status: "no_match", exit_code: plan.noMatch.expected ? 0 : 1 };
     if (plan.missing.length > 0) throw new ProblemError(plan.missing.map(({ problem }) => problem));
     // Find out now, not after the last request, that a report has nowhere to go.
-    const formats = [...new Set(selection.reports)];
     for (const format of formats) files.realPath(REPORT_FILES[format]);
 
-    await copies.written();
+    await staged.written();
     const timings = readTimings(files);
     const knownAtStart = redactor.known;
-    const execution = new Execution(
-      plan,
-      { cwd: files.root, folder: copies.folder },
-      timings,
-      hurl,
-      redactor,
-      (event) => journal.emit(event),
-    );
+    const place = { cwd: files.root, folder: staged.folder };
+    const venue = { hurl, place, timings, redactor, emit: (event: RunEvent) => journal.emit(event) };
     let isWhole;
     try {
-      isWhole = await execution.run(AbortSignal.any([signal, logFailure.signal]));
+      isWhole = await runStages(plan, venue, files, staged, AbortSignal.any([signal, logFailure.signal]));
     } finally {
-      removal = copies.remove();
+      removal = staged.remove();
       if (redactor.known > knownAtStart) journal.reviseResults((result) => remaskResult(redactor, result));
     }
     for (const notice of isWhole ? idleWaivers(plan, journal.flush()) : []) {
@@ -107,15 +115,10 @@ export async function runTests(
     const state = journal.flush();
     if (journal.logError) throw journal.logError;
     if (!isWhole) return CANCELLED;
-    files.write([
-      ...renderRunReports(state, formats, elapsed()),
+    publish(state, [
       [TIMINGS, renderTimings(timings, finishedResults(state))],
       [HISTORY, renderHistory(readHistory(files), state, elapsed())],
     ]);
-    journal.emit({ event: "artifact_written", path: LATEST_RUN, artifact_type: "latest-run" });
-    for (const format of formats) {
-      journal.emit({ event: "artifact_written", path: REPORT_FILES[format], artifact_type: `${format}-report` });
-    }
     return hasPassed(state) ? { status: "passed", exit_code: 0 } : { status: "failed", exit_code: 1 };
   };
 
@@ -132,7 +135,7 @@ export async function runTests(
     journal.emit({ event: "run_completed", ...ending, duration_ms: elapsed(), total, passed, failed });
     journal.flush();
     journal.close();
-    await (removal ?? copies.remove());
+    await (removal ?? copies?.remove());
   }
   return journal.flush();
 }
@@ -162,12 +165,14 @@ function started(request: RunRequest): RunStarted {
 
 function announce(journal: Journal, plan: RunPlan, hurl_version: string, redactor: Redactor): void {
   const gates = plan.gates.map(({ info }) => redactGate(redactor, info));
-  journal.emit({ event: "run_planned", project: plan.policy.document.project, gates, lanes: plan.lanes, hurl_version });
+  const { policy: { document: { project } }, lanes, shard } = plan;
+  journal.emit({ event: "run_planned", project, gates, lanes, hurl_version, shard });
   for (const notice of plan.notices) journal.emit({ event: "notice", ...redactProblem(redactor, notice) });
   for (const test of plan.tests) {
-    const { path, metadata: { tags, values } } = test;
+    const { path, metadata: { tags, values, phase } } = test;
+    const row = test.row && { file: test.row.file, line: test.row.line };
     const operation_id = values.get("operation_id") ?? null;
-    journal.emit({ event: "test_selected", path, tags, operation_id, rule_ids: plannedGateIds(test) });
+    journal.emit({ event: "test_selected", path, phase, row, tags, operation_id, rule_ids: plannedGateIds(test) });
   }
   if (!plan.noMatch) return;
   const discovered_count = plan.selection.candidates.length;
@@ -175,15 +180,20 @@ function announce(journal: Journal, plan: RunPlan, hurl_version: string, redacto
   journal.emit({ event: "selection_no_match", message: plan.noMatch.message, ...counts });
 }
 
-/** Waivers that this run shows to be doing nothing. */
-function idleWaivers({ tests }: RunPlan, { results }: RunState): Problem[] {
-  return tests.flatMap(({ index, waivers }) =>
+/** Waivers that this run shows to be doing nothing, in every row of their test. */
+function idleWaivers({ tests, shard }: RunPlan, { results }: RunState): Problem[] {
+  const waived = tests.filter(({ waivers, row }) => waivers.length > 0 && !(row && shard));
+  return [...Map.groupBy(waived, ({ waivers }) => waivers)].flatMap(([waivers, rows]) =>
     waivers.flatMap((waiver) => {
-      const result = results[index];
-      const outcome = result && outcomeIn(result, waiver.rule_id);
-      if (outcome === "passed") return waiverNotice(waiver, "is no longer needed: the gate passed", "Remove it.");
-      const isUnused = result?.status === "passed" && !outcome;
-      return isUnused ? waiverNotice(waiver, "is unused: the gate matches no request there", "Remove it.") : [];
+      const outcomes = rows.map(({ index }) => {
+        const result = results[index];
+        return result && (outcomeIn(result, waiver.rule_id) ?? (result.status === "passed" && "unmatched"));
+      });
+      if (outcomes.some((outcome) => outcome !== "passed" && outcome !== "unmatched")) return [];
+      const says = outcomes.includes("passed")
+        ? "is no longer needed: the gate passed"
+        : "is unused: the gate matches no request there";
+      return waiverNotice(waiver, says, "Remove it.");
     })
   );
 }

@@ -18,6 +18,8 @@ export interface RunState {
   gateCounts: Map<string, OutcomeCounts>;
   notices: Problem[];
   artifacts: string[];
+  /** What the run is waiting for, until the next result. */
+  waiting?: string;
   noMatch?: string;
   problems: Problem[];
   completed?: RunCompleted;
@@ -61,11 +63,15 @@ export function foldRun(previous: RunState, events: RunEvent[]): RunState {
         state.notices = [...state.notices, notice];
         break;
       }
+      case "run_waiting":
+        state.waiting = event.message;
+        break;
       case "lane_changed":
         state.lanes[event.lane] = event.index;
         break;
       case "test_result":
         state.results[event.index] = event.result;
+        state.waiting = undefined;
         count(state, event.result);
         break;
       case "result_revised":
@@ -108,7 +114,13 @@ export function finishedResults(state: RunState): TestResult[] {
   return state.results.filter((result) => result !== undefined);
 }
 
-/** A run in which every request was skipped has proved nothing, so it does not pass. */
-export function hasPassed({ counts }: RunState): boolean {
-  return counts.failed === 0 && counts.passed > 0;
+/** A run in which every test was skipped has proved nothing, so it does not pass. Of shards, the merged run is judged. */
+export function hasPassed({ counts, planned, selected, results }: RunState): boolean {
+  if (counts.failed > 0 || planned?.shard || selected.length === 0) return counts.failed === 0;
+  const hasTests = selected.some(({ phase }) => !phase);
+  return results.some((result) => result?.status === "passed" && !(hasTests && result.phase));
+}
+
+export function hasTeardown({ selected, completed }: RunState): boolean {
+  return !completed && selected.at(-1)?.phase === "teardown";
 }

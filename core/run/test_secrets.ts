@@ -4,22 +4,35 @@ import { parseAssert } from "../hurl/checks.ts";
 import { literalOf, type Term } from "../hurl/syntax.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { MASK } from "../secrets/value_set.ts";
+import type { DataRow } from "../suite/data_rows.ts";
 import type { PlannedRequest } from "./execution_copy.ts";
 import type { RunPlan } from "./plan.ts";
 import type { Failure, TestResult } from "./result.ts";
 
+const ROW_NAME_LENGTH = 60;
 const SHOWN_LENGTH = 4000;
 /** Masking looks well past what is shown, so that a secret is never cut in two and half of it kept. */
 const SEARCHED_LENGTH = 16 * SHOWN_LENGTH;
 
 /** A redactor that already knows the secret ones among the variables. */
-export function redactorFor({ policy, variables }: Pick<RunPlan, "policy" | "variables">): Redactor {
+export function redactorFor({ policy, variables, tests, connection }: RunPlan): Redactor {
   const redactor = new Redactor(policy.document.redaction.names);
   for (const [name, { text, secret }] of variables) {
     if (secret) redactor.learn(text);
     else redactor.learnNamed(name, text);
   }
+  for (const { row } of tests) for (const [name, { text }] of row?.variables ?? []) redactor.learnNamed(name, text);
+  if (connection.proxy) redactor.learnFrom(connection.proxy.replace(/^(?!\w+:\/\/)/, "http://"));
   return redactor;
+}
+
+/** The row's first value that is neither empty nor secret. */
+export function nameOfRow(redactor: Redactor, { variables }: DataRow): string | undefined {
+  for (const [column, { text }] of variables) {
+    if (!text.trim() || redactor.isSecretName(column) || redactor.maskKnown(text) !== text) continue;
+    const name = text.trim().replace(/\s+/g, " ");
+    return name.length > ROW_NAME_LENGTH ? `${name.slice(0, ROW_NAME_LENGTH).toWellFormed()}…` : name;
+  }
 }
 
 /** Runs for passing requests too: their secrets may reappear in another test's failure. */
@@ -96,6 +109,7 @@ function mapTexts(result: TestResult, map: (text: string) => string): TestResult
   const optional = (text: string | undefined) => text && map(text);
   return {
     ...result,
+    row: result.row && { ...result.row, name: optional(result.row.name) },
     requests: result.requests.map((request) => ({
       ...request,
       url: map(request.url),

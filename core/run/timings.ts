@@ -1,6 +1,6 @@
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { TIMINGS } from "../project/layout.ts";
-import type { TestResult } from "./result.ts";
+import { type TestId, testKey, type TestResult } from "./result.ts";
 
 const MAX_REMEMBERED = 100_000;
 
@@ -14,13 +14,13 @@ export function readTimings(files: ProjectFiles): Map<string, number> {
   }
 }
 
+/** Durations by test key. A test that could not reach its server says nothing about how long it takes. */
+export function timingsOf(results: (TestId & Pick<TestResult, "status" | "duration_ms">)[]): Map<string, number> {
+  const timed = results.filter(({ status }) => status !== "error" && status !== "blocked");
+  return new Map(timed.map((result) => [testKey(result), result.duration_ms]));
+}
+
 export function renderTimings(earlier: Map<string, number>, results: TestResult[]): string {
-  const timings = new Map(earlier);
-  for (const { path, duration_ms, status } of results) {
-    // A test that could not reach its server says nothing about how long it takes.
-    if (status === "error" || status === "blocked") continue;
-    timings.delete(path);
-    timings.set(path, duration_ms);
-  }
-  return JSON.stringify([...timings].slice(-MAX_REMEMBERED));
+  const latest = timingsOf(results);
+  return JSON.stringify([...[...earlier].filter(([key]) => !latest.has(key)), ...latest].slice(-MAX_REMEMBERED));
 }

@@ -1,8 +1,9 @@
+import { HURL_EXIT } from "../hurl/output.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { type Check, type Observation, sourceLine } from "./observe.ts";
-import type { PlannedTest } from "./plan.ts";
+import type { PlannedTest } from "./prepare.ts";
 import type { Attempt, Failure, TestResult, TestStatus } from "./result.ts";
-import { learnFromFailure, redactResult } from "./test_secrets.ts";
+import { learnFromFailure, nameOfRow, redactResult } from "./test_secrets.ts";
 
 function levelOf({ gate: { info } }: Check, { waivers }: PlannedTest): Failure["level"] {
   return waivers.some(({ rule_id }) => rule_id === info.id) ? "waived" : info.enforcement;
@@ -25,7 +26,7 @@ export function attemptOf(test: PlannedTest, observation: Observation, number: n
   else if (checks.some((check) => check.answer?.verdict !== "passed" && decidesStatus(check, test, observation))) {
     status = "failed";
   }
-  const exit_code = exitCode || (status === "failed" ? 4 : 0);
+  const exit_code = exitCode || (status === "failed" ? HURL_EXIT.assert : 0);
   return {
     attempt: number,
     status,
@@ -93,6 +94,8 @@ export function resultOf(
   const waived = test.waivers.filter(({ rule_id }) => ruleIds.has(rule_id));
   return redactResult(redactor, {
     path: test.path,
+    phase: test.metadata.phase,
+    row: test.row && { file: test.row.file, line: test.row.line, name: nameOfRow(redactor, test.row) },
     status,
     exit_code,
     duration_ms: attempts.reduce((sum, { duration_ms }) => sum + duration_ms, 0),

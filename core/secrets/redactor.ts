@@ -7,16 +7,26 @@ const ORDINARY = /^(?:true|false|null|none|bearer|basic|deleted|redacted|-?\d{1,
 /** Nothing to hide: empty, a `{{variable}}`, or masked already. */
 const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED\]|true|false|null)?$/;
 
+/** Too short and simple to hold a token or a named value. */
+const PLAIN = /^[\w.@ -]{0,14}$/;
+
 /** Ways to give a value a name: a pattern that captures the name, and one for the value right after it. */
 const NAMED_VALUES: [name: RegExp, value: RegExp][] = [
   [/"([^"\\\n]{1,80})"\s*:\s*"/g, /(?:[^"\\\n]|\\.)*/y],
   [/\\"([^"\\\n]{1,80})\\"\s*:\s*\\"/g, /[^"\\\n]*/y],
   [/"([^"\\\n]{1,80})"\s*:\s*/g, /-?\d[\d.]*/y],
   [/<(?:\w{1,80}:)?([\w.-]{1,80})(?: [^<>]{0,200})?>/g, /[^<>\n]+(?=<\/)/y],
+  [/(?<![\w"-])(\w{1,80}): ?\\{0,3}"/g, /[^"\\\n]*/y],
+  [/\bname=\\?["']([\w.[\]-]{1,80})\\?["'][^<>]{0,200}? (?:value|content)=\\?["']/g, /[^"'\\\n]*/y],
   [/--form \$?'([^'=]{1,80})=(?!@)/g, /(?:[^'\\]|\\.)*/y],
   [/(?<![\w.%[\]-])([\w.%[\]-]{1,80})=(?!=)"?/g, /[^&\s"'<>;]*/y],
 ];
 const STRING_LIST = /("([^"\\\n]{1,80})"\s*:\s*\[)([^[\]{}]*)/g;
+const FLAT_OBJECT = /("([^"\\\n]{1,80})"\s*:\s*\{)([^{}]*)/g;
+/** Such an object also holds ordinary words, like a user's name, which stay readable elsewhere. */
+const HARD_TO_GUESS = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i;
+/** As Hurl shows bytes. */
+const HEX = /(?<=<|hex, ?)(?:[0-9a-f]{2}){3,}/g;
 /** A header on a line of its own, or in a curl command. */
 const HEADER = /(^[ \t]*([\w-]{1,80})[ \t]*:[ \t]*)([^\r\n]+)|(--header \$?'([\w-]{1,80}): )((?:[^'\\]|\\.)*)/gm;
 const CURL_COOKIES = /(--cookie \$?')((?:[^'\\]|\\.)*)/g;
@@ -62,7 +72,9 @@ export class Redactor {
   /** Learns from a variable or capture: all of it if its name is secret, else any secret inside it. */
   learnNamed(name: string, value: unknown): void {
     if (this.isSecretName(name)) this.learn(value);
-    else this.learnFrom(typeof value === "string" ? value : JSON.stringify(value));
+    else if (typeof value !== "string" || !PLAIN.test(value)) {
+      this.learnFrom(typeof value === "string" ? value : JSON.stringify(value));
+    }
   }
 
   learnHeader(name: string, value: string): void {
@@ -75,11 +87,20 @@ export class Redactor {
   }
 
   redact(text: string): string {
-    return this.maskKnown(this.#maskByContext(this.maskKnown(text)));
+    const masked = this.#maskHex(text, (plain) => this.#maskByContext(plain));
+    return this.maskKnown(this.#maskByContext(this.maskKnown(masked)));
   }
 
   maskKnown(text: string): string {
-    return this.#values.mask(text);
+    return this.#values.mask(this.#maskHex(text, (plain) => this.#values.mask(plain)));
+  }
+
+  #maskHex(text: string, mask: (plain: string) => string): string {
+    if (!text.includes("<") && !text.includes("hex,")) return text;
+    return text.replace(HEX, (hex) => {
+      const plain = new TextDecoder().decode(Uint8Array.fromHex(hex));
+      return mask(plain) === plain ? hex : MASK;
+    });
   }
 
   #maskByContext(text: string): string {
@@ -96,6 +117,14 @@ export class Redactor {
       .replace(STRING_LIST, (whole, before, name, items: string) => {
         if (!this.isSecretName(name)) return whole;
         return before + items.replace(/"((?:[^"\\]|\\.)*)"/g, (_, item) => `"${this.#hide(item)}"`);
+      })
+      .replace(FLAT_OBJECT, (whole, before, name, members: string) => {
+        if (!this.isSecretName(name)) return whole;
+        return before + members.replace(/("([^"\\]*)"\s*:\s*")((?:[^"\\]|\\.)*)/g, (_, lead, member, value) => {
+          if (NO_VALUE.test(value)) return lead + value;
+          return lead +
+            (member === "value" || this.isSecretName(member) || HARD_TO_GUESS.test(value) ? this.#hide(value) : MASK);
+        });
       });
     for (const [name, value] of NAMED_VALUES) masked = this.#maskNamed(masked, name, value);
     return masked;

@@ -7,9 +7,12 @@ const CREDENTIAL_WORDS = new Set(
 /** These also count when glued to another word, as in `accesstoken` or `JSESSIONID`. */
 const CREDENTIAL_ENDING = /(?:token|secret|passw(?:or)?d|(?:api|access|private|secret)key|sess(?:ion)?id)$/;
 
+/** Keys of data, not of doors. */
+const ORDINARY_KEY = /(?:sort|order|group|partition|primary|foreign|cache|idempotency|public|lookup)[-_ ]?keys?/gi;
+
 /** Whether a whole word of the name is a credential word: `apiKey` and `X-Auth`, but not `author`. */
 export function isCredentialName(name: string): boolean {
-  const words = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
+  const words = name.replace(ORDINARY_KEY, " ").match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
   const isCredential = (word: string) => CREDENTIAL_WORDS.has(word) || CREDENTIAL_ENDING.test(word);
   return words.map((word) => word.toLowerCase())
     .some((word) => isCredential(word) || isCredential(word.replace(/s$/, ""))) ||

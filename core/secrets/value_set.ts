@@ -1,6 +1,6 @@
 export const MASK = "[REDACTED]";
 
-export const SHORTEST_VALUE = 3;
+const SHORTEST_VALUE = 3;
 /** A value shorter than this may be part of an ordinary word or number, so it is found only where it stands alone. */
 const SELF_EVIDENT_LENGTH = 8;
 const WORD_CHARACTER = /[A-Za-z0-9]/;

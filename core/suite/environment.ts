@@ -6,8 +6,6 @@ import { type Problem, ProblemError } from "../problems/problem.ts";
 import { suggestAmong } from "../problems/suggest.ts";
 import { ENVS_FOLDER, POLICY_FILE } from "../project/layout.ts";
 
-export const DEFAULT_ENVIRONMENT = "default";
-
 export interface Variable extends Value {
   /** Secret whatever its name. */
   secret?: boolean;
@@ -55,7 +53,7 @@ export function loadVariables(files: ProjectFiles, sources: VariableSources): Va
   return variables;
 }
 
-function nameComplaint(name: string): string | undefined {
+export function nameComplaint(name: string): string | undefined {
   if (FUNCTIONS.has(name)) return `"${name}" is a Hurl function and cannot be a variable`;
   if (!/^[\w\u00c0-\uffff-]+$/.test(name)) return "a variable name holds only letters, digits, _ and -";
 }
@@ -99,7 +97,7 @@ export function parseEnvironment(source: string, file: string): Map<string, Valu
 
 /** Other tools read these forms differently from one another, and a wrong guess would be sent to the server. */
 function ambiguityIn(value: string): Problem | undefined {
-  if (/^\s*".*"$/.test(value)) return undefined;
+  if (/^\s*".*"$/.test(value) && !/^\s*".*"\s+#/.test(value)) return undefined;
   if (/\s#/.test(value)) {
     const hint = "Move a comment to a line of its own, or put the whole value in double quotes.";
     return { message: 'the " #" in this value may or may not start a comment', hint };

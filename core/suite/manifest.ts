@@ -25,8 +25,22 @@ const manifestSchema = z.strictObject({
 
 export type Suite = z.output<typeof manifestSchema> & { file: string; tests: string[] };
 
+export type SuiteOutline = { name: string } & Partial<Pick<Suite, "env" | "protected">>;
+
 export function suiteNames(files: ProjectFiles): string[] {
   return [...suiteFiles(files).keys()];
+}
+
+/** Where each suite would run. One that cannot be read is listed by its name, and says why when it is run. */
+export function suiteOutlines(files: ProjectFiles): SuiteOutline[] {
+  return [...suiteFiles(files)].sort().map(([name, file]) => {
+    try {
+      const { value } = parseYamlFile(files.read(file, MEGABYTE), file, manifestSchema);
+      return { name, env: value.env, protected: value.protected };
+    } catch {
+      return { name };
+    }
+  });
 }
 
 function suiteFiles(files: ProjectFiles): Map<string, string> {

@@ -1,9 +1,10 @@
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
-import { LATEST_RUN, REPORT_FILES } from "../project/layout.ts";
+import { DEFAULT_ENVIRONMENT, LATEST_RUN, REPORT_FILES } from "../project/layout.ts";
 import { readRunReport } from "../reports/stored_run.ts";
+import { isFailing } from "../run/result.ts";
 import { isHurlPath } from "./discover.ts";
-import { DEFAULT_ENVIRONMENT, environmentPath } from "./environment.ts";
+import { environmentPath } from "./environment.ts";
 
 /** What did not pass in the latest run, and where. The JSON report counts unless a later run wrote none. */
 export function latestFailures(files: ProjectFiles): { environment?: string; tests: string[] } {
@@ -16,7 +17,7 @@ export function latestFailures(files: ProjectFiles): { environment?: string; tes
   }
 
   const { file, environment } = latest;
-  const failed = latest.tests.filter(({ status }) => status !== "passed" && status !== "skipped");
+  const failed = [...latest.tests.filter(({ status }) => isFailing(status)), ...latest.not_scheduled];
   if (failed.length === 0) {
     throw new ProblemError({ file, message: "the latest run has no failure", hint: "Run without --rerun-failures." });
   }

@@ -7,12 +7,16 @@ export function isProtected(protectedNames: string[], environment: string): bool
 }
 
 /** Why a test with this safety label and these methods may not run in a protected environment, if it may not. */
-export function blockedReason(label: string | undefined, methods: string[]): string | undefined {
-  const safety = SAFETY_LABELS.find((known) => known === label?.toLowerCase().replaceAll("_", "-"));
-  if (safety === "destructive") return "the test is labelled destructive";
+export function blockedReason(
+  label: string | undefined,
+  methods: string[],
+): { detail: string; hint: string } | undefined {
+  const safety = SAFETY_LABELS.find((known) => known === label?.toLowerCase().replace(/[_ ]/g, "-"));
+  if (safety === "destructive") return { detail: "the test is labelled destructive", hint: "Run it elsewhere." };
   const writes = [...new Set(methods)].filter((method) => !READING_METHODS.has(method));
-  if (safety || writes.length === 0) return undefined;
-  return `the test sends ${writes.join(", ")} and has ${
-    label ? `the unknown safety label "${label}"` : "no safety label"
-  }`;
+  if (safety || (!label && writes.length === 0)) return undefined;
+  return {
+    detail: label ? `"${label}" is not a safety label` : `the test sends ${writes.join(", ")} and has no safety label`,
+    hint: "If it is safe here, label it # entroping: safety=read-only, idempotent or teardown-backed.",
+  };
 }

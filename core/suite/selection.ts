@@ -7,6 +7,7 @@ import { type ReportFormat, TESTS_FOLDER } from "../project/layout.ts";
 import { discoverTests, isHurlPath } from "./discover.ts";
 import { loadSuite } from "./manifest.ts";
 import { latestFailures } from "./rerun.ts";
+import type { ShardRequest } from "./shard.ts";
 import { parseTagExpression } from "./tag_expression.ts";
 import type { TestFile } from "./test_file.ts";
 
@@ -19,7 +20,10 @@ export interface RunRequest {
   tagExpression?: string;
   operationIds?: string[];
   changedFrom?: string;
+  /** Only the tests that a change to these paths affects. */
+  saved?: string[];
   rerunFailures?: boolean;
+  shard?: ShardRequest;
   variables?: [name: string, value: string][];
   parallel?: boolean;
   failFast?: boolean;
@@ -29,27 +33,38 @@ export interface RunRequest {
 /** A request with its suite or earlier run filled in, and the files to choose from. */
 export interface Selection extends RunRequest {
   candidates: string[];
+  /** The project's other files, among which there may be a setup or teardown. */
+  others: string[];
+  suiteFile?: string;
   protected?: boolean;
   safety?: string;
 }
 
 export function resolveSelection(files: ProjectFiles, request: RunRequest): Selection {
+  const among = (candidates: string[]) => {
+    const chosen = new Set(candidates.map((path) => files.realPathOrSame(path)));
+    const others = discoverTests(files, [TESTS_FOLDER]).filter((path) => !chosen.has(files.realPathOrSame(path)));
+    return { candidates, others };
+  };
   if (request.suite !== undefined) {
-    const { tests, env, tags, reports, parallel, fail_fast, safety, ...suite } = loadSuite(files, request.suite);
+    const { tests, file, tags, parallel, fail_fast, safety, ...suite } = loadSuite(files, request.suite);
+    const env = request.env ?? suite.env;
+    const reports = [...suite.reports, ...request.reports ?? []];
     const settings = { env, tags, reports, parallel, failFast: fail_fast, protected: suite.protected, safety };
-    return { ...request, ...settings, candidates: tests };
+    return { ...request, ...settings, suiteFile: file, ...among(tests) };
   }
   if (request.rerunFailures) {
     const { environment, tests } = latestFailures(files);
-    return { ...request, env: request.env ?? environment, candidates: tests };
+    return { ...request, env: request.env ?? environment, ...among(tests) };
   }
-  for (const path of request.paths ?? []) {
+  if (!request.paths?.length) return { ...request, candidates: discoverTests(files, [TESTS_FOLDER]), others: [] };
+  for (const path of request.paths) {
     const kind = files.kindOf(path);
     if (kind === "folder" || (kind && isHurlPath(path))) continue;
     const hint = didYouMean(path, discoverTests(files, [TESTS_FOLDER])) ?? "Name a .hurl file or a folder of them.";
     throw new ProblemError({ message: `${path} ${kind ? "is not a Hurl file" : "does not exist"}`, hint });
   }
-  return { ...request, candidates: discoverTests(files, request.paths?.length ? request.paths : [TESTS_FOLDER]) };
+  return { ...request, ...among(discoverTests(files, request.paths)) };
 }
 
 /** A file whose metadata cannot be read is always selected: it might have been meant, so it must be seen to fail. */
@@ -65,13 +80,14 @@ export function metadataFilter({ tags, tagExpression, operationIds }: RunRequest
 
 /** The selectors in words, such as "tag smoke or fast". */
 export function describeSelection(request: RunRequest): string {
-  if (request.suite !== undefined) return `suite ${request.suite}`;
   return [
+    request.suite !== undefined && `suite ${request.suite}`,
     request.rerunFailures && "the latest failures",
     someOf(request.paths?.map((path) => path || ".") ?? [], 3),
-    request.tags?.length && `tag ${request.tags.join(" or ")}`,
+    request.suite === undefined && request.tags?.length && `tag ${request.tags.join(" or ")}`,
     request.tagExpression && `tags ${request.tagExpression}`,
     request.operationIds?.length && `operation ${request.operationIds.join(" or ")}`,
     request.changedFrom && `changed from ${request.changedFrom}`,
+    request.saved && `saved ${someOf([...new Set(request.saved)], 3)}`,
   ].filter(Boolean).join(", ") || "all tests";
 }

@@ -4,18 +4,17 @@ import type { HurlFile } from "../hurl/syntax.ts";
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 
-const TEST_SIZE_LIMIT = 16 * MEGABYTE;
+export const TEST_SIZE_LIMIT = 16 * MEGABYTE;
 
 /** A test as read from disk: `parsed` when it can run, else the `problem` that stops it. */
 export type TestFile =
   & { path: string; source: string; metadata: Metadata; metadataIsWhole: boolean }
   & ({ parsed: HurlFile; problem?: undefined } | { parsed?: undefined; problem: Problem });
 
-/** Never throws a problem: one bad file must fail alone. */
-export function loadTest(files: ProjectFiles, path: string): TestFile {
-  let source: string | undefined;
+/** Never throws a problem: one bad file must fail alone. `source` is the file's text, if it has been read already. */
+export function loadTest(files: ProjectFiles, path: string, source?: string): TestFile {
   try {
-    source = files.read(path, TEST_SIZE_LIMIT);
+    source ??= files.read(path, TEST_SIZE_LIMIT);
     if (source.includes("\r") && !source.includes("\n")) {
       throw new ProblemError({
         message: "its lines end in CR alone, which Hurl cannot read",

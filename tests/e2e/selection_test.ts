@@ -160,3 +160,48 @@ Deno.test("in a protected environment a test that writes needs a safety label", 
     "/c",
   ]]);
 });
+
+Deno.test("metadata counts however it is punctuated, or fails the file when it is ambiguous", async () => {
+  await using api = startApi();
+  const written = {
+    comment: "tags=security # note",
+    list: 'tags=[smoke, "security"]',
+    quoted: 'owner="payments"',
+    spaced: "tags=smoke security",
+    twoKeys: "owner=x safety=destructive",
+    careful: "safety=destructive # careful",
+    misspelt: "safety=destructiv",
+  };
+  using app = project({
+    "qanstitution.yaml": policy(api.url, [[
+      "no",
+      "status == 0",
+      "block",
+      "tags contains 'security' or meta.owner == 'payments'",
+    ]]),
+    "envs/prod.env": "",
+    ...Object.fromEntries(
+      Object.entries(written).map(([name, it]) => [`tests/${name}.hurl`, `# entroping: ${it}\n${gets("/")}`]),
+    ),
+  });
+  assert.deepEqual((await app.run("--env prod")).statuses, {
+    comment: "failed",
+    list: "failed",
+    quoted: "failed",
+    spaced: "error",
+    twoKeys: "error",
+    careful: "blocked",
+    misspelt: "blocked",
+  });
+});
+
+Deno.test("--rerun-failures includes what --fail-fast kept from starting", async () => {
+  await using api = startApi();
+  using app = project({
+    "qanstitution.yaml": policy(api.url),
+    "tests/a.hurl": gets("/status/500"),
+    "tests/b.hurl": gets("/b"),
+  });
+  await app.run("--fail-fast");
+  assert.deepEqual((await app.run("--rerun-failures")).statuses, { a: "failed", b: "passed" });
+});

@@ -82,3 +82,23 @@ Deno.test("every way out restores the terminal, and leaves no process or file", 
     });
   }
 });
+
+Deno.test("a stored result older than its test is marked, and a protected suite asks first", NEEDS_TMUX, async () => {
+  await using api = startApi();
+  using app = project({
+    "qanstitution.yaml": policy(api.url),
+    "envs/prod.env": "",
+    "suites/live.yaml": "env: prod\n",
+    "tests/a.hurl": gets("/a"),
+    "tests/b.hurl": gets("/b"),
+  });
+  await app.run();
+  app.write({ "tests/b.hurl": gets("/status/500") });
+  using terminal = onTerminal(app, "studio --watch");
+  await terminal.shows(/Files have changed since the run/);
+  terminal.press("2");
+  await terminal.shows(/a.hurl +<?\d+ ms[^]*b.hurl +changed/);
+  terminal.type(":suite live\r");
+  await terminal.shows(/Run in prod\?/);
+  assert.deepEqual(api.paths(), ["/a", "/b"]);
+});

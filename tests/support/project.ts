@@ -67,7 +67,7 @@ export function project(files = {}) {
       const result = await self.entroping(["run", ...split(args)], options);
       const report = self.has(".entroping/latest-run.json") ? self.json(".entroping/latest-run.json") : undefined;
       const tests = Object.fromEntries(
-        report?.tests.map((test) => [test.path.replace(/^tests\/|\.hurl$/g, ""), test]) ?? [],
+        report?.tests.map((test) => [test.name.replace(/^tests\/|\.hurl/g, ""), test]) ?? [],
       );
       const statuses = Object.fromEntries(Object.entries(tests).map(([name, { status }]) => [name, status]));
       return { ...result, report, tests, statuses };

@@ -33,7 +33,7 @@ async function studio(tests, updates = [], { gates = [GATE], readOnly = false } 
     hurl: OK,
     policyCheck: OK,
     environments: [],
-    suites: ["nightly"],
+    suites: [{ name: "nightly" }],
     policy: { project: "p", gates, waivers: [WAIVER], notices: [], protectedEnvironments: [] },
   };
   session.dispatch({ kind: "project", actions: [{ kind: "facts", facts }, ...updates] });
@@ -101,9 +101,12 @@ Deno.test(
   INK,
   async () => {
     using app = await studio({ a: [] });
-    assert.match(await app.press("2"), /r run +e edit +a run all +\/ filter +f failures +: commands +\? help$/);
+    assert.match(
+      await app.press("2"),
+      /r run +e edit +a run all +w watch +\/ filter +f failures +: commands +\? help$/,
+    );
     assert.match(await app.press("R"), /No test is failing/);
-    assert.match(await app.press("?"), /r +Run this test/);
+    assert.match(await app.press("?"), /r +Run this file/);
     await app.press("?", "\x1b[200~arq\x1b[201~");
     assert.match(await app.press("/", "\x1b[200~a.hu\x1b[201~"), /Tests 1 of 1 · \/a.hu/);
     assert.deepEqual(app.calls, []);

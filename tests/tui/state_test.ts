@@ -32,7 +32,7 @@ Deno.test("saving outdates results, deleting removes them, and a later mask repl
     kind: "facts",
     facts: { tests: names.map((name) => ({ path: `tests/${name}.hurl` })) },
   });
-  const saved = (everything) => ({ kind: "saved", tests: ["tests/a.hurl"], everything });
+  const saved = (everything) => ({ kind: "saved", environments: [], tests: ["tests/a.hurl"], everything });
   assert.deepEqual(statuses(fold(run, saved(false))), ["tests/a.hurl failed?", "tests/b.hurl passed"]);
   assert.deepEqual(statuses(fold(run, saved(true))), ["tests/a.hurl failed?", "tests/b.hurl passed?"]);
   assert.deepEqual(statuses(fold(listed("a", "b"), run, listed("b"))), ["tests/b.hurl passed"]);

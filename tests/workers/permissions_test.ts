@@ -22,7 +22,7 @@ Deno.test("run is denied what is outside its grant, and its workers have less st
 
 Deno.test("a command gets only the workers that its grant lists", async () => {
   const { command, hurl, download } = await allowedFor("init");
-  assert.deepEqual(command, ["read project", "write tests", "env"]);
+  assert.deepEqual(command, ["read project", "write reports", "write tests", "env"]);
   assert.match(hurl + download, /init may not use the hurl worker.*init may not use the download worker/);
 });
 

@@ -1,28 +1,28 @@
 // The header and the footer.
 import { type Inline, toned } from "../../core/document/blocks.ts";
 import { printable } from "../../core/document/lines.ts";
-import { DEFAULT_ENVIRONMENT } from "../../core/suite/environment.ts";
-import { isProtected } from "../../core/suite/safety.ts";
+import { DEFAULT_ENVIRONMENT } from "../../core/project/layout.ts";
 import type { Binding } from "../keymap.ts";
 import type { Dialog } from "../overlays.ts";
 import { PANES } from "../screens/panes.ts";
-import type { Studio } from "../state/studio.ts";
+import { isInProtected, type Studio } from "../state/studio.ts";
 import { inlineWidth, spread } from "./text.ts";
 
 const PINNED = ["Esc", ":", "?"];
 
-export function header({ navigation, options, project }: Studio, readOnly: boolean, columns: number): Inline {
-  const { env = DEFAULT_ENVIRONMENT, parallel } = options;
+export function header(studio: Studio, readOnly: boolean, columns: number): Inline {
+  const { navigation, project, options: { env = DEFAULT_ENVIRONMENT, parallel, watch } } = studio;
   if (project.isProject === false) return [{ text: "Entroping", strong: true }];
   const tabs = PANES.map(({ name }, at) =>
     name === navigation.pane
       ? { text: `[${at + 1} ${name}]`, tone: "accent" as const, strong: true }
       : toned("muted", ` ${at + 1} ${name} `)
   );
-  const isGuarded = isProtected(project.policy?.protectedEnvironments ?? [], env);
+  const isGuarded = isInProtected(studio);
   const modes = [
     isGuarded ? toned("warn", `env ${env}, protected`) : toned("muted", `env ${env}`),
     toned("muted", readOnly ? " · read-only" : parallel ? " · parallel" : ""),
+    toned("accent", watch && !isGuarded ? " · watching" : ""),
   ].map(printable);
   const name = printable({ text: `${project.policy?.project ?? ""}  `, strong: true });
   const hasRoom = inlineWidth([...tabs, name, ...modes]) < columns;

@@ -2,6 +2,7 @@
 import { type Inline, textOf, toned } from "../../core/document/blocks.ts";
 import { linesOf, printable } from "../../core/document/lines.ts";
 import { progressBar, progressFigures, runFigures } from "../../core/reports/run_summary.ts";
+import { testName } from "../../core/run/result.ts";
 import type { RunState } from "../../core/run/state.ts";
 import { memoized } from "../state/memo.ts";
 import { isRunning } from "../state/project.ts";
@@ -17,6 +18,7 @@ export function statusLines({ project, ownRun, message }: Studio, { columns, row
   const where = [run.started?.selection, origin === "elsewhere" && "in another terminal"].filter(Boolean).join(" · ");
   let line: Inline = running ? progress(run) : ownRun ? [toned("muted", "Starting…")] : ending(run);
   if (ownRun === "cancelling") line = [toned("warn", "Cancelling… "), ...line];
+  if (running && run.waiting) line = [toned("warn", run.waiting)];
   if (outage) line = [toned("bad", `✗ ${outage[0]?.message}`)];
   const hasRoom = running || inlineWidth([...line, where]) < columns;
   const first = message
@@ -51,7 +53,7 @@ function laneLines({ planned, lanes, selected }: RunState, columns: number, most
   );
   const width = Math.floor(columns / across);
   const cell = (lane: number) => {
-    const path = textOf(printable(selected[lanes[lane] ?? -1]?.path ?? ""));
+    const path = textOf(printable(testName(selected[lanes[lane] ?? -1] ?? { path: "" })));
     const name = widthOf(path) > width - 3 ? path.slice(path.lastIndexOf("/") + 1) : path;
     return spread(
       lane >= count ? [] : name ? [toned("accent", "● "), name] : [toned("muted", "○ idle")],

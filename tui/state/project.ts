@@ -1,8 +1,8 @@
 import type { ProjectFacts, ProjectUpdate, RunOrigin } from "../../core/live/updates.ts";
 import type { GateInfo } from "../../core/policy/gate.ts";
 import type { Problem } from "../../core/problems/problem.ts";
-import type { RunEvent } from "../../core/run/events.ts";
-import type { TestResult } from "../../core/run/result.ts";
+import { BROKEN_OFF, type RunEvent } from "../../core/run/events.ts";
+import { testKey, type TestResult } from "../../core/run/result.ts";
 import { foldRun, NO_RUN, type RunState } from "../../core/run/state.ts";
 
 /** A test's latest result, whichever run it came from. */
@@ -19,7 +19,7 @@ export interface KnownResult {
 export interface Project extends ProjectFacts {
   run: RunState;
   origin?: RunOrigin;
-  /** By path. A run replaces only the results of its own tests, so rerunning one keeps the rest in view. */
+  /** By test key. A run replaces only the results of its own tests, so rerunning one keeps the rest in view. */
   results: Map<string, KnownResult>;
   /** The environment that `results` were seen in. */
   resultsEnvironment?: string;
@@ -41,9 +41,10 @@ export function foldProject(project: Project, action: ProjectAction): Project {
       return withoutDeletedTests({ ...project, ...action.facts }, project);
     case "saved": {
       const results = new Map(project.results);
-      for (const path of action.everything ? results.keys() : action.tests) {
-        const known = results.get(path);
-        if (known) results.set(path, { ...known, isOutdated: true });
+      const saved = new Set(action.tests);
+      const everything = action.everything || action.environments.includes(project.resultsEnvironment ?? "");
+      for (const [key, known] of results) {
+        if (everything || saved.has(known.result.path)) results.set(key, { ...known, isOutdated: true });
       }
       // What stopped a run may just have been mended.
       return { ...project, results, run: project.run.completed?.status === "error" ? NO_RUN : project.run };
@@ -55,17 +56,7 @@ export function foldProject(project: Project, action: ProjectAction): Project {
       return withEvents(earlier, action.origin, action.events.slice(start));
     }
     case "outage": {
-      const { counts: { finished: total, passed, failed } } = project.run;
-      const end: RunEvent = {
-        event: "run_completed",
-        status: "error",
-        exit_code: 1,
-        duration_ms: 0,
-        total,
-        passed,
-        failed,
-      };
-      const run = action.problems && isRunning(project) ? foldRun(project.run, [end]) : project.run;
+      const run = action.problems && isRunning(project) ? foldRun(project.run, [BROKEN_OFF]) : project.run;
       return { ...project, run, outage: action.problems };
     }
   }
@@ -78,14 +69,21 @@ function withEvents(project: Project, origin: RunOrigin, events: RunEvent[]): Pr
   const { run_id: runId = "", started_at: startedAt = "", environment } = run.started ?? {};
   const gates = run.planned?.gates ?? [];
   const results = new Map(environment === project.resultsEnvironment ? project.results : []);
-  for (const result of arrived) results.set(result.path, { result, runId, startedAt, gates, isOutdated: false });
+  for (const result of arrived) results.set(testKey(result), { result, runId, startedAt, gates, isOutdated: false });
+  if (run.counts.finished === arrived.length && !run.planned?.shard) dropFormerRows(results, run);
   return { ...project, run, origin, results, resultsEnvironment: environment };
+}
+
+/** A data file may have lost rows since the results that were known before this run. */
+function dropFormerRows(results: Project["results"], { selected }: RunState): void {
+  const [paths, keys] = [new Set(selected.map(({ path }) => path)), new Set(selected.map(testKey))];
+  for (const [key, { result }] of results) if (paths.has(result.path) && !keys.has(key)) results.delete(key);
 }
 
 function withoutDeletedTests(project: Project, before: Project): Project {
   if (project.tests === before.tests || !before.tests || project.results.size === 0) return project;
-  const present = new Set(project.tests?.map(({ path }) => path));
+  const present = new Set(project.tests?.map(testKey));
   const results = new Map(project.results);
-  for (const { path } of before.tests) if (!present.has(path)) results.delete(path);
+  for (const key of before.tests.map(testKey)) if (!present.has(key)) results.delete(key);
   return { ...project, results };
 }

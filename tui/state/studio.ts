@@ -1,4 +1,6 @@
 import type { Tone } from "../../core/document/blocks.ts";
+import { DEFAULT_ENVIRONMENT } from "../../core/project/layout.ts";
+import { isProtected } from "../../core/suite/safety.ts";
 import type { Binding } from "../keymap.ts";
 import type { Detail } from "../page.ts";
 import { navigate, type Navigation, type NavigationAction } from "./navigation.ts";
@@ -15,6 +17,8 @@ export type Overlay =
 export interface RunOptions {
   env?: string;
   parallel?: boolean;
+  /** Rerun what each save affects. */
+  watch?: boolean;
   variables?: [name: string, value: string][];
 }
 
@@ -27,6 +31,13 @@ export interface Studio {
   overlay?: Overlay;
   /** Shown until the next key. */
   message?: { text: string; tone: Tone };
+}
+
+export function isInProtected(
+  { options, project: { policy } }: Studio,
+  env = options.env ?? DEFAULT_ENVIRONMENT,
+): boolean {
+  return isProtected(policy?.protectedEnvironments ?? [], env);
 }
 
 export type Action =

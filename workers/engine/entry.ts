@@ -9,13 +9,7 @@ runAsService((host): Engine => {
   let listener: ((update: ProjectUpdate) => void) | undefined;
   let cancellation = new AbortController();
   const project = new LiveProject(
-    () => ({
-      ...host,
-      files: new ProjectFiles(host.root),
-      get hurl() {
-        return host.hurl();
-      },
-    }),
+    () => ({ ...host, files: new ProjectFiles(host.root) }),
     (update) => listener?.(update),
   );
   return {

@@ -1,3 +1,4 @@
+import { HURL_EXIT } from "../../core/hurl/output.ts";
 import type { FileEnd } from "../../core/hurl/runner.ts";
 import { ProblemError } from "../../core/problems/problem.ts";
 import { Diagnostics } from "./diagnostics.ts";
@@ -6,10 +7,10 @@ import { kill, type Processes } from "./processes.ts";
 /** Results that arrive within this time share one read and one message. */
 const GATHER_MS = 8;
 const INTERRUPTS = ["SIGINT", "SIGTERM", "SIGHUP"];
-const HURL_EXIT = { usage: 1, syntax: 2 };
 
 export interface Lane {
   processes: Processes;
+  program: string;
   /** Holds the files, as `POSITION.hurl`. */
   folder: string;
   cwd?: string;
@@ -41,7 +42,7 @@ export async function runLane(lane: Lane, positions: number[]): Promise<{ legs: 
     const first = pending[0];
     const paths = pending.map((position) => copyPath(lane.folder, position));
     const args = ["--json", "--no-color", "--error-format", "long", ...lane.args(first), ...paths];
-    const child = lane.processes.start("hurl", args, lane.env, lane.cwd);
+    const child = lane.processes.start(lane.program, args, lane.env, lane.cwd);
     const diagnostics = new Diagnostics(child.stderr, lane.folder);
     const { finished, killed } = await readResults(lane, child, diagnostics, pending);
     const { code, signal } = await child.status;

@@ -1,6 +1,7 @@
 import { type Batch, type BatchEnd, type FileEnd, type HurlRunner, REPLAY_URL } from "../../core/hurl/runner.ts";
 import { attempt } from "../../core/platform/os_error.ts";
 import { reportFolder, storedBodies } from "./bodies.ts";
+import { tlsOptions, withProxy } from "./connection.ts";
 import { copyPath, type Lane, runLane } from "./lane.ts";
 import { Processes } from "./processes.ts";
 import { startReplayServer } from "./replay_server.ts";
@@ -10,7 +11,11 @@ const REPLAY_BACKSTOP_MS = 60_000;
 const PARSE_ONLY = ["--from-entry", "4000000000"];
 
 /** `environment` is all that Hurl gets of the user's. */
-export function createHurlRunner(scratch: string, environment: Record<string, string>): HurlRunner {
+export function createHurlRunner(
+  scratch: string,
+  environment: Record<string, string>,
+  programs: { hurl: string; hurlfmt: string },
+): HurlRunner {
   const processes = new Processes();
   // Hurl 8 reads options from a file under this folder, and some of them would change what it prints or sends.
   const env = { ...environment, XDG_CONFIG_HOME: scratch };
@@ -37,14 +42,15 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
     const { cwd, fileRoot, timeoutMs, keepBodies } = batch;
     const { epoch } = processes;
     const own = newFolderWith(batch.variables);
-    const options = [...own.options, "--max-time", `${timeoutMs}ms`];
+    const options = [...own.options, "--max-time", `${timeoutMs}ms`, ...tlsOptions(batch.connection)];
     if (fileRoot !== undefined) options.push(`--file-root=${fileRoot}`);
     if (batch.followRedirects) options.push("--location");
     const lane: Lane = {
       processes,
       folder: `${scratch}/${batch.folder}`,
+      program: programs.hurl,
       cwd,
-      env,
+      env: withProxy(env, batch.connection),
       args: (first) => keepBodies ? [...options, "--report-json", reportFolder(own.path, first)] : options,
       // --max-time is per request, so a file that hangs ends by itself within twice its timeout. Waiting that
       // long is worth it only when killing Hurl would lose the bodies of the files before.
@@ -76,7 +82,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
     run,
     release,
     async version(program) {
-      const version = versions.get(program) ?? processes.version(program, env);
+      const version = versions.get(program) ?? processes.version(programs[program], env);
       versions.set(program, version);
       // A program that is missing now may be installed by the next time.
       if (await version === undefined) versions.delete(program);
@@ -90,6 +96,7 @@ export function createHurlRunner(scratch: string, environment: Record<string, st
       const ends: FileEnd[] = [];
       await runLane({
         processes,
+        program: programs.hurl,
         folder: own.path,
         env,
         args: () => [...own.options, "--continue-on-error", "--noproxy", "*"],

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { ChunkQueue } from "../../../core/run/chunks.ts";
 
-const testAt = (path, files = []) => ({ path, plan: { requests: [{}], files } });
+const testAt = (path, files = []) => ({ path, metadata: { locks: [] }, plan: { requests: [{}], files } });
 
 function chunksOf(tests, lanes, timings = {}, single = false) {
   const queue = new ChunkQueue(tests, lanes, new Map(Object.entries(timings)), single);
   const chunks = [];
-  for (let chunk; (chunk = queue.take());) chunks.push(chunk.tests.map(({ path }) => path).join(" "));
+  for (let chunk; (chunk = queue.take(0));) chunks.push(chunk.tests.map(({ path }) => path).join(" "));
   return chunks;
 }
 

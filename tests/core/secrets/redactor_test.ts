@@ -16,7 +16,17 @@ Deno.test("a credential word counts only as a whole word", () => {
     "accesstoken",
     "auth2",
   ];
-  const ordinary = ["author", "base_url", "keyboard", "monkey", "passenger", "assessment", "shipping", "Keep-Alive"];
+  const ordinary = [
+    "author",
+    "sort_key",
+    "base_url",
+    "keyboard",
+    "monkey",
+    "passenger",
+    "assessment",
+    "shipping",
+    "Keep-Alive",
+  ];
   assert.deepEqual([...secret, ...ordinary].filter(isCredentialName), secret);
 });
 
@@ -29,6 +39,10 @@ Deno.test("masks secrets by name, place and shape", () => {
     "http://kim:hunter2@h/a?page=1&api_key=k%2F9": "http://kim:[REDACTED]@h/a?page=1&api_key=[REDACTED]",
     "http://h/?next=http://g/?token=inner": "http://h/?next=http://g/?token=[REDACTED]",
     "<a><Password>p w</Password></a>": "<a><Password>[REDACTED]</Password></a>",
+    'login(user: "kim", password: "p w")': 'login(user: "kim", password: "[REDACTED]")',
+    '{"credentials": {"value": "abc"}}': '{"credentials": {"value": "[REDACTED]"}}',
+    '<input name="csrf_token" value="abc">': '<input name="csrf_token" value="[REDACTED]">',
+    [`bytes <${new TextEncoder().encode('{"pw":"abc"}').toHex()}>, not <efbbbf>`]: "bytes <[REDACTED]>, not <efbbbf>",
     "Set-Cookie: id=abc; Path=/": "Set-Cookie: id=[REDACTED]; Path=/",
     "curl --header 'X-Auth: x' --cookie 'a=b; c=d' --user 'kim:p' --form 'pw=a b' 'http://h'":
       "curl --header 'X-Auth: [REDACTED]' --cookie 'a=[REDACTED]; c=[REDACTED]' --user 'kim:[REDACTED]' --form 'pw=[REDACTED]' 'http://h'",

@@ -4,7 +4,14 @@ import { elapsed, moment } from "../../../core/document/wording.ts";
 import type { GateInfo } from "../../../core/policy/gate.ts";
 import { describeRequest, failureBlocks, failureTitle } from "../../../core/reports/failure_document.ts";
 import { outcomeSpan, STATUS_MARKS } from "../../../core/reports/run_summary.ts";
-import type { Failure, RequestResult, TestResult } from "../../../core/run/result.ts";
+import {
+  type Failure,
+  type RequestResult,
+  type TestId,
+  testKey,
+  testName,
+  type TestResult,
+} from "../../../core/run/result.ts";
 import { editBinding, rerunBinding } from "../../actions.ts";
 import { differenceBlocks } from "../../components/diff.ts";
 import type { Binding } from "../../keymap.ts";
@@ -69,10 +76,10 @@ export function testBlocks({ result, gates, startedAt, isOutdated }: KnownResult
 }
 
 /** With `requestAt`, the page opens at that request; otherwise at the first failure. */
-export function testPage(path: string, requestAt?: number): Route {
+export function testPage(test: TestId, requestAt?: number): Route {
   return ({ project }, view, session) => {
-    const known = project.results.get(path);
-    const title = [{ text: path, strong: true }];
+    const known = project.results.get(testKey(test));
+    const title = [{ text: testName(known?.result ?? test), strong: true }];
     if (!known) {
       return { title, side: [runAdvice(session, "This test has no result now.", "Esc", "goes back")], bindings: [] };
     }
@@ -96,7 +103,7 @@ export function testPage(path: string, requestAt?: number): Route {
         blocks: stepBlocks(step, known),
       }),
       bindingsOf: ({ request, failures: [failure] }) => [
-        rerunBinding(session, "Run this test", () => [path]),
+        rerunBinding(session, "Run this test", () => [test.path]),
         ...failureBindings(session, result, failure, request?.line),
       ],
       narrows: { failures: true },
@@ -124,6 +131,7 @@ export function failureBindings(session: Session, test: TestResult, failure?: Fa
   const ruleId = test.failures.find(({ rule_id, request }) => rule_id && request === failure?.request)?.rule_id;
   return [
     editBinding(session, test.path, failure?.line ?? line),
+    ...dataBindings(session, test),
     {
       keys: ["y"],
       label: "Copy the curl command",
@@ -141,4 +149,8 @@ export function failureBindings(session: Session, test: TestResult, failure?: Fa
       act: () => session.dispatch({ kind: "pane", pane: "Gates", key: failure?.rule_id ?? ruleId }),
     },
   ];
+}
+
+export function dataBindings(session: Session, { row }: TestId): Binding[] {
+  return row ? [{ ...editBinding(session, row.file, row.line), keys: ["d"], hint: "edit data" }] : [];
 }

@@ -4,7 +4,7 @@ import type { ListedTest } from "../../../core/live/updates.ts";
 import { problemBlock } from "../../../core/reports/problem_document.ts";
 import { resultLine, STATUS_MARKS, warningsIn } from "../../../core/reports/run_summary.ts";
 import type { TestSelected } from "../../../core/run/events.ts";
-import { isFailing } from "../../../core/run/result.ts";
+import { inRunOrder, isFailing, rowName, testKey, testName } from "../../../core/run/result.ts";
 import { editBinding, openBinding, rerunBinding } from "../../actions.ts";
 import type { Binding } from "../../keymap.ts";
 import { advice, type Detail, filterFor, listPage, type Route, type Row } from "../../page.ts";
@@ -13,35 +13,52 @@ import { memoized } from "../../state/memo.ts";
 import type { View } from "../../state/navigation.ts";
 import { isRunning, type KnownResult, type Project } from "../../state/project.ts";
 import { runAdvice } from "../empty.ts";
-import { failureBindings, testBlocks, testPage } from "../failures/test.ts";
+import { dataBindings, failureBindings, testBlocks, testPage } from "../failures/test.ts";
 import { type TreeRow, treeRows } from "./tree.ts";
 
 const MOST_LISTED = 30;
 const REMARK_WIDTH = 7;
 
-const pathsOf = memoized((selected: TestSelected[]) => new Set(selected.map(({ path }) => path)));
+const keysOf = memoized((selected: TestSelected[]) => new Set(selected.map(testKey)));
 
 /** A run may name tests outside the tests folder. */
 const withOutsiders = memoized((tests: ListedTest[] | undefined = [], selected: TestSelected[]) => {
   const outsiders = selected.filter(({ path }) => !path.startsWith("tests/"));
-  return outsiders.length === 0 ? tests : [...tests, ...outsiders].sort((a, b) => a.path < b.path ? -1 : 1);
+  return outsiders.length === 0
+    ? tests
+    : [...tests, ...outsiders].sort((a, b) => inRunOrder({ ...a, phase: undefined }, { ...b, phase: undefined }));
 });
 
-const narrowed = memoized((tests: ListedTest[], filter: string, failingIn: Project["results"] | false) => {
-  if (!filter && !failingIn) return tests;
-  const matches = filterFor(filter);
-  const fails = ({ path, problem }: ListedTest) =>
-    problem || isFailing((failingIn || null)?.get(path)?.result.status ?? "passed");
-  return tests.filter((test) => (!failingIn || fails(test)) && matches(`${test.path} #${test.tags.join(" #")}`));
-});
+const narrowed = memoized(
+  (tests: ListedTest[], filter: string, failuresOnly: boolean, results?: Project["results"]) => {
+    if (!filter && !failuresOnly) return tests;
+    const matches = filterFor(filter);
+    return tests.filter((test) => {
+      const result = results?.get(testKey(test))?.result;
+      const isShown = !failuresOnly || test.problem || isFailing(result?.status ?? "passed");
+      return isShown && matches(`${testName(result ?? test)} ${test.phase ?? ""} #${test.tags.join(" #")}`);
+    });
+  },
+);
+
+/** A marked file or folder may have been renamed since. */
+const stillMarked = memoized((tests: ListedTest[], marked: View["marked"]) =>
+  [...marked].filter((it) => tests.some(({ path }) => `${path}/`.startsWith(`${it}/`)))
+);
 
 const rowsOf = memoized(treeRows);
 
 export const runsPage: Route = ({ project }, view, session) => {
   const all = withOutsiders(project.tests, project.run.selected);
-  const tests = narrowed(all, view.filter, view.failuresOnly && project.results);
+  const tests = narrowed(
+    all,
+    view.filter,
+    view.failuresOnly,
+    view.filter || view.failuresOnly ? project.results : undefined,
+  );
   const count = tests === all ? grouped(all.length) : `${grouped(tests.length)} of ${grouped(all.length)}`;
-  const marked = view.marked.size > 0 ? ` · ${grouped(view.marked.size)} marked` : "";
+  const marks = stillMarked(all, view.marked).length;
+  const marked = marks > 0 ? ` · ${grouped(marks)} marked` : "";
   return listPage(view, {
     title: [{ text: "Tests", strong: true }, toned("muted", project.tests ? ` ${count}${marked}` : "")],
     items: rowsOf(tests, view.folded),
@@ -57,17 +74,17 @@ export const runsPage: Route = ({ project }, view, session) => {
 };
 
 /** The test's result, unless the run that is going on is about to replace it. */
-function currentResult(path: string, project: Project): KnownResult | undefined {
-  const known = project.results.get(path);
+function currentResult(key: string, project: Project): KnownResult | undefined {
+  const known = project.results.get(key);
   const isAwaited = isRunning(project) && known?.runId !== project.run.started?.run_id &&
-    pathsOf(project.run.selected).has(path);
+    keysOf(project.run.selected).has(key);
   return isAwaited ? undefined : known;
 }
 
 function tally(tests: ListedTest[], project: Project): { passed: number; failed: KnownResult[] } {
   const tally = { passed: 0, failed: [] as KnownResult[] };
-  for (const { path } of tests) {
-    const known = currentResult(path, project);
+  for (const test of tests) {
+    const known = currentResult(testKey(test), project);
     if (known?.result.status === "passed") tally.passed++;
     else if (known && isFailing(known.result.status)) tally.failed.push(known);
   }
@@ -76,14 +93,23 @@ function tally(tests: ListedTest[], project: Project): { passed: number; failed:
 
 function rowOf({ path, name, depth, tests, isFolder }: TreeRow, project: Project, { folded, marked }: View): Row {
   const indent = "  ".repeat(depth);
-  const label: Span = marked.has(path) ? { text: `${name} *`, tone: "accent", strong: true } : name;
+  const [test = { path, tags: [] }] = tests;
+  const { result, isOutdated } = currentResult(path, project) ?? {};
+  const row = !isFolder && (result?.row ?? test.row);
+  const text = row ? rowName(row) : name;
+  const label: Span = marked.has(path) ? { text: `${text} *`, tone: "accent", strong: true } : text;
+  const isFile = test.path === path;
+  const labels = isFile
+    ? [toned("accent", test.phase ? ` ${test.phase}` : ""), toned("muted", test.tags.map((tag) => ` #${tag}`).join(""))]
+    : [];
   if (isFolder) {
     const { passed, failed } = tally(tests, project);
     return {
       left: [
         indent,
         toned("muted", folded.has(path) ? "▸ " : "▾ "),
-        typeof label === "string" ? { text: `${name}/`, strong: true } : label,
+        typeof label === "string" && !isFile ? { text: `${name}/`, strong: true } : label,
+        ...labels,
       ],
       right: [
         toned("bad", failed.length > 0 ? `${grouped(failed.length)} ✗  ` : ""),
@@ -94,11 +120,9 @@ function rowOf({ path, name, depth, tests, isFolder }: TreeRow, project: Project
       ],
     };
   }
-  const { tags = [], problem } = tests[0] ?? {};
-  const { result, isOutdated } = currentResult(path, project) ?? {};
   const { lanes, selected } = project.run;
-  const isInFlight = !result && lanes.some((index) => selected[index ?? -1]?.path === path);
-  const idle = problem ? toned("bad", "!") : toned("muted", "·");
+  const isInFlight = !result && lanes.some((index) => testKey(selected[index ?? -1] ?? { path: "" }) === path);
+  const idle = test.problem ? toned("bad", "!") : toned("muted", "·");
   const mark = isInFlight ? toned("accent", "●") : !result ? idle : STATUS_MARKS[result.status];
   const warnings = result ? warningsIn(result) : 0;
   const remark = !result
@@ -109,7 +133,7 @@ function rowOf({ path, name, depth, tests, isFolder }: TreeRow, project: Project
     ? elapsed(result.duration_ms)
     : result.status;
   return {
-    left: [indent, mark, " ", label, toned("muted", tags.map((tag) => ` #${tag}`).join(""))],
+    left: [indent, mark, " ", label, ...labels],
     right: [
       toned("warn", warnings > 0 ? `${warnings} !  ` : ""),
       toned("muted", remark && remark.padStart(REMARK_WIDTH)),
@@ -127,50 +151,63 @@ function folderDetail({ path, tests }: TreeRow, session: Session): Detail {
   ].filter(({ value }) => value !== "0");
   const failures = failed.slice(0, MOST_LISTED).map(({ result }) => paragraph(...resultLine(result)));
   const blocks: Block[] = rest === tests.length
-    ? [runAdvice(session, `${counted(rest, "test")}, with no result yet.`, "r", "runs this folder")]
+    ? [runAdvice(session, `${counted(rest, "test")}, with no result yet.`, "r", "runs them")]
     : [{ kind: "figures", figures }, ...section("Failing", failures)];
-  return { title: `${path}/`, blocks };
+  return { title: tests[0]?.path === path ? path : `${path}/`, blocks };
 }
 
-function testDetail({ path, tests: [test] }: TreeRow, session: Session): Detail {
+function testDetail({ path, tests: [test = { path, tags: [] }] }: TreeRow, session: Session): Detail {
   const known = currentResult(path, session.state.project);
-  if (test?.problem) return { title: path, blocks: [problemBlock("error", test.problem)] };
-  if (known) return { title: path, blocks: testBlocks(known) };
-  const requests = section("Requests", test?.requests?.map((line) => paragraph(line)) ?? []);
-  return { title: path, blocks: [runAdvice(session, "No result yet.", "r", "runs this test"), ...requests] };
+  const title = testName(known?.result ?? test);
+  if (test.problem) return { title, blocks: [problemBlock("error", test.problem)] };
+  if (known) return { title, blocks: testBlocks(known) };
+  const requests = section("Requests", test.requests?.map((line) => paragraph(line)) ?? []);
+  return { title, blocks: [runAdvice(session, "No result yet.", "r", "runs this file"), ...requests] };
 }
 
 function bindingsOf(row: TreeRow, all: ListedTest[], view: View, session: Session): Binding[] {
   const { path, tests, isFolder } = row;
   const toggle = (set: "folded" | "marked") => () => session.dispatch({ kind: "toggle", set, key: path });
-  const isWhole = !view.filter && !view.failuresOnly;
-  const run = view.marked.size > 0
-    ? rerunBinding(
-      session,
-      "Run what is marked",
-      () => [...view.marked].filter((it) => all.some(({ path }) => `${path}/`.startsWith(`${it}/`))),
-    )
-    : rerunBinding(
-      session,
-      `Run this ${isFolder ? "folder" : "test"}`,
-      () => isWhole ? [path] : tests.map(({ path }) => path),
-    );
+  const [test = { path, tags: [] }] = tests;
+  const isWhole = isFolder && !view.filter && !view.failuresOnly;
+  const marked = stillMarked(all, view.marked);
+  const run = marked.length > 0 ? rerunBinding(session, "Run what is marked", () => marked) : rerunBinding(
+    session,
+    `Run this ${isFolder && test.path !== path ? "folder" : "file"}`,
+    () => isWhole ? [path] : tests.map(({ path }) => path),
+  );
   const mark: Binding = {
     keys: ["Space"],
     label: "Mark or unmark, to run several",
     group: "action",
+    disabled: !isFolder && test.row && "A file runs with all its rows. Mark the file.",
     act: toggle("marked"),
   };
   if (isFolder) {
     const isFolded = view.folded.has(path);
     const keys = ["Enter", ...(isFolded ? ["→", "l"] : ["←", "h"])];
     const word = isFolded ? "unfold" : "fold";
-    return [run, { keys, label: isFolded ? "Unfold" : "Fold", hint: word, group: "move", act: toggle("folded") }, mark];
+    const fold: Binding = {
+      keys,
+      label: isFolded ? "Unfold" : "Fold",
+      hint: word,
+      group: "move",
+      act: toggle("folded"),
+    };
+    return [
+      run,
+      fold,
+      ...(test.path === path ? [editBinding(session, path), ...dataBindings(session, test)] : []),
+      mark,
+    ];
   }
   const known = session.state.project.results.get(path);
-  if (!known || tests[0]?.problem) return [run, editBinding(session, path, tests[0]?.problem?.line), mark];
+  if (!known || test.problem) {
+    const edit = editBinding(session, test.problem?.file ?? test.path, test.problem?.line);
+    return [run, edit, ...dataBindings(session, test), mark];
+  }
   return [
-    openBinding(session, "Open its requests", testPage(path)),
+    openBinding(session, "Open its requests", testPage(test)),
     run,
     ...failureBindings(session, known.result, known.result.failures[0]),
     mark,

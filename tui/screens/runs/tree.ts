@@ -1,7 +1,8 @@
 import type { ListedTest } from "../../../core/live/updates.ts";
 import { TESTS_FOLDER } from "../../../core/project/layout.ts";
+import { testKey } from "../../../core/run/result.ts";
 
-/** A test, or a folder with the tests below it. */
+/** A test, or a folder with the tests below it. A file with data rows is their folder, and `path` is a row's key. */
 export interface TreeRow {
   path: string;
   name: string;
@@ -16,7 +17,7 @@ export function treeRows(tests: ListedTest[], folded: ReadonlySet<string>): Tree
   const open: TreeRow[] = [];
   const base = tests.every(({ path }) => path.startsWith(`${TESTS_FOLDER}/`)) ? TESTS_FOLDER.length + 1 : 0;
   for (const test of tests) {
-    const { path } = test;
+    const path = testKey(test);
     while (open.length > 0 && !path.startsWith(`${open.at(-1)?.path}/`)) open.pop();
     const add = (start: number, end?: number): TreeRow => {
       const isFolder = end !== undefined;

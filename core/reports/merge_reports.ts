@@ -1,0 +1,22 @@
+import { namedFiles, readNamed } from "../platform/named_files.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { LATEST_RUN, REPORT_FILES, type ReportFormat } from "../project/layout.ts";
+import { foldRun, NO_RUN, type RunState } from "../run/state.ts";
+import { mergeShards } from "./merge.ts";
+import { renderRunReports } from "./run_reports.ts";
+import { eventsOf, parseRunReport, REPORT_SIZE_LIMIT } from "./stored_run.ts";
+
+/** Makes the merged shards the project's latest run. In a folder, the JSON files that are not a shard's are passed over. */
+export function mergeReports(files: ProjectFiles, paths: string[], cwd: string, formats: ReportFormat[]): RunState {
+  const shards = paths.flatMap((path) => namedFiles(path, cwd, ".json")).flatMap((file) => {
+    const source = readNamed(file, cwd, REPORT_SIZE_LIMIT);
+    return paths.includes(file) || source.includes('"split_sha256"')
+      ? { file, report: parseRunReport(source, file) }
+      : [];
+  });
+  const merged = mergeShards(shards);
+  const state = foldRun(NO_RUN, eventsOf(merged));
+  const all = [...new Set(["json" as const, ...formats])];
+  files.write(renderRunReports(state, all, merged.summary.duration_ms));
+  return { ...state, artifacts: [LATEST_RUN, ...all.map((format) => REPORT_FILES[format])] };
+}

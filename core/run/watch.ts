@@ -1,0 +1,64 @@
+import { NotingFiles } from "../platform/noting_files.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { isTouched, Watcher } from "../platform/watcher.ts";
+import { loadPolicy, requireProject } from "../policy/load.ts";
+import { RemoteImports } from "../policy/remote_imports.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { SUITES_FOLDER, TESTS_FOLDER } from "../project/layout.ts";
+import { resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { planRun } from "./plan.ts";
+import type { RunPorts } from "./run.ts";
+import type { RunState } from "./state.ts";
+
+/** Calls `run` for the request, then for the part of it that each save affects, until `signal` aborts. */
+export async function watchTests(
+  request: RunRequest,
+  ports: RunPorts,
+  run: (request: RunRequest, files: ProjectFiles) => Promise<RunState>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { root } = ports.files;
+  requireProject(ports.files);
+  const folders = request.paths?.filter((path) => path && ports.files.kindOf(path) === "folder") ?? [];
+  const trees = [TESTS_FOLDER, SUITES_FOLDER, ...folders];
+  const read = new Set<string>();
+  using watcher = new Watcher(root);
+  // Each file is watched from the moment it is first read, so a save during a run is not missed.
+  const noting = () =>
+    new NotingFiles(root, (path) => {
+      if (read.has(path) || isTouched(new Set(trees), path)) return;
+      read.add(path);
+      watcher.include([], [path]);
+    });
+  watcher.include(trees, []);
+
+  for (let due: RunRequest | undefined = request; !signal.aborted;) {
+    const status: string | undefined = due && (await run(due, noting())).completed?.status;
+    // A run that could not start still owes its tests.
+    const owed: RunRequest | undefined = status === "error" ? due : undefined;
+    let saved: string[] = [];
+    while (saved.length === 0 && !signal.aborted) {
+      saved = [...await watcher.changes(signal)].filter((path) =>
+        isTouched(new Set(trees), path)
+          ? !EDITOR_FILE.test(path)
+          : read.values().some((file) => isTouched(new Set([path]), file))
+      );
+    }
+    due = owed && !owed.saved ? owed : { ...request, changedFrom: undefined, saved: [...owed?.saved ?? [], ...saved] };
+    if (!signal.aborted && !await selectsAnything(due, noting(), ports)) due = undefined;
+  }
+}
+
+/** Swap files and backups. */
+const EDITOR_FILE = /(?:^|\/)[.#][^/]*$|~$/;
+
+/** A request that cannot be planned counts: running it shows why. */
+async function selectsAnything(request: RunRequest, files: ProjectFiles, { download, shell }: RunPorts) {
+  try {
+    const policy = await loadPolicy(files, new RemoteImports(files, download));
+    return !(await planRun(files, policy, resolveSelection(files, request), shell)).noMatch;
+  } catch (error) {
+    if (error instanceof ProblemError) return true;
+    throw error;
+  }
+}
