@@ -43,6 +43,10 @@ export function connectionOf(files: ProjectFiles, policy: Policy, variables: Var
     return absolute;
   };
   const [clientCert, clientKey] = [file("client_cert"), file("client_key")];
+  if (clientCert?.includes(":")) {
+    const message = `Hurl would take the ":" in ${clientCert} for the start of a password`;
+    throw new ProblemError(policy.problemAt(fieldOf("client_cert"), message, "Rename or move the file."));
+  }
   if (clientKey && !clientCert) {
     throw new ProblemError(policy.problemAt(fieldOf("client_key"), "is of no use alone", "Add client_cert."));
   }

@@ -73,8 +73,8 @@ Deno.test("a CA file and a client certificate, over real TLS", { ignore: !isInst
     ));
   await issue("ca");
   await issue("server", " -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1");
-  await issue("my:client", " -CA ca.pem -CAkey ca.key");
-  await app.exec(openssl("pkey -in my:client.key -aes128 -passout pass:locked -out locked.key"));
+  await issue("client", " -CA ca.pem -CAkey ca.key");
+  await app.exec(openssl("pkey -in client.key -aes128 -passout pass:locked -out locked.key"));
   Deno.renameSync(`${app.root}/ca.pem`, `${app.home}/ca.pem`);
   const server = app.spawn(openssl(
     `s_server -quiet -www -accept ${new URL(url).host} -cert server.pem -key server.key -CAfile ../ca.pem -Verify 1`,
@@ -87,9 +87,10 @@ Deno.test("a CA file and a client certificate, over real TLS", { ignore: !isInst
     assert.match((await outcomeWith({})).out, /SSL certificate problem[^]*settings.connection.ca_file/);
     const ca_file = `${app.home}/ca.pem`;
     assert.match((await outcomeWith({ ca_file })).out, /settings.connection.client_cert/);
-    const client = { ca_file, client_cert: "my:client.pem", client_key: "my:client.key" };
+    const client = { ca_file, client_cert: "client.pem", client_key: "client.key" };
     assert.equal((await outcomeWith(client)).code, 0);
     assert.match((await outcomeWith({ ...client, client_key: "locked.key" })).err, /locked.key has a passphrase/);
+    assert.match((await outcomeWith({ client_cert: "/my:client.pem" })).err, /for the start of a password/);
     assert.match((await outcomeWith({ ca_file: "nope.pem" })).err, /nope.pem does not exist\n.*qanstitution.yaml:\d/);
     assert.match((await outcomeWith({ ca_file: "../nope.pem" })).all, /nope.pem/);
   } finally {

@@ -1,8 +1,7 @@
 import type { Connection } from "../../core/hurl/runner.ts";
 
 export function tlsOptions({ caFile, clientCert, clientKey }: Connection): string[] {
-  // To --cert, a colon starts the password.
-  const files = { cacert: caFile, cert: clientCert?.replaceAll(":", "\\:"), key: clientKey };
+  const files = { cacert: caFile, cert: clientCert, key: clientKey };
   return Object.entries(files).flatMap(([option, path]) => path ? `--${option}=${path}` : []);
 }
 
