@@ -12,7 +12,7 @@ Every command but \`init\` and \`demo\` acts on the nearest folder, from the cur
 | Exit code | Meaning |
 | --- | --- |
 | 0 | Passed |
-| 1 | Failed, could not run, or selected no test (unless \`--changed-from\` left none) |
+| 1 | Failed, could not run, or selected no test (unless \`--changed-from\` or a shard left none) |
 | 2 | Wrong usage |
 | 129, 130, 143 | Ended by SIGHUP, Ctrl-C or SIGTERM |
 `;

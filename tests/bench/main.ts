@@ -1,10 +1,11 @@
 // Usage: ./dev bench [--no-peers] [PART…]. Exits 1 if a target is missed.
 import { cpus } from "node:os";
 import { startHarness } from "./harness.ts";
+import { benchRealSuites } from "./real_suites.ts";
 import { benchRun } from "./run.ts";
 import { benchStudio } from "./studio.ts";
 
-const PARTS = { run: benchRun, studio: benchStudio };
+const PARTS = { run: benchRun, suites: benchRealSuites, studio: benchStudio };
 
 const named = Deno.args.filter((arg) => arg !== "--no-peers");
 const unknown = named.find((name) => !PARTS[name]);

@@ -10,6 +10,7 @@ Deno.serve({ hostname: "127.0.0.1", port: 0, onListen: ({ port }) => console.log
     return Response.json(count);
   }
   served++;
+  if (path.startsWith("/wait/")) await new Promise((resume) => setTimeout(resume, Number(path.slice(6))));
   const headers = { "x-request-id": `r${served}` };
   // No two bodies are alike, so that a gate on the body cannot be answered once for all.
   const own = { serial: served, text: path.startsWith("/padded/") ? PADDING : undefined };

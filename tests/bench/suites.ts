@@ -7,10 +7,8 @@ export const BODY_GATE =
 const numbers = (count) => Array.from({ length: count }, (_, at) => at + 1);
 const padded = (n) => String(n).padStart(5, "0");
 
-export function writeHurlProject(folder, count, baseUrl, extraGates = "") {
-  const tests = numbers(count).map((n) => [
-    `tests/group${padded(Math.ceil(n / 100))}/item${padded(n)}.hurl`,
-    `# entroping: tags=bench
+export function hurlTest(n) {
+  return `# entroping: tags=bench
 
 GET {{base_url}}/items/${n}
 HTTP 200
@@ -22,7 +20,13 @@ POST {{base_url}}/items
 HTTP 201
 [Asserts]
 jsonpath "$.name" == "item ${n}"
-`,
+`;
+}
+
+export function writeHurlProject(folder, count, baseUrl, extraGates = "") {
+  const tests = numbers(count).map((n) => [
+    `tests/group${padded(Math.ceil(n / 100))}/item${padded(n)}.hurl`,
+    hurlTest(n),
   ]);
   const policy = `project: bench
 settings: { parallel_workers: 4, env_defaults: { base_url: "${baseUrl}" } }
