@@ -1,38 +1,63 @@
 import { ProblemError } from "../problems/problem.ts";
+import { decodeText, MEGABYTE } from "./project_files.ts";
+
+const decoder = new TextDecoder();
 
 /** Project paths that differ from `ref`, committed or not: changed, added, deleted, and files git has not seen. */
-export async function changedPaths(root: string, ref: string, env: Record<string, string>): Promise<string[]> {
-  const git = (...args: string[]) => runGit(root, env, args);
-  const commit = await git("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
-  if (!commit.success) {
-    throw new ProblemError({
-      message: `--changed-from ${ref}: ${commit.stderr || "git knows no such branch, tag or commit"}`,
-      hint: "Name a ref that this checkout has. A shallow CI checkout must fetch it first.",
-    });
-  }
-  const listings = await Promise.all([
-    git("diff", "--name-only", "--no-renames", "--relative", "-z", commit.stdout.trim(), "--"),
-    git("ls-files", "--others", "--exclude-standard", "-z"),
-  ]);
-  return listings.flatMap(({ success, stdout, stderr }) => {
+export function changedPaths(root: string, ref: string, env: Record<string, string>): string[] {
+  const commit = commitOf(root, ref, env);
+  return [
+    ["diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--"],
+    ["ls-files", "--others", "--exclude-standard", "-z"],
+  ].flatMap((args) => {
+    const { success, stdout, stderr } = runGit(root, env, args);
     if (!success) throw new ProblemError({ message: `git could not list the changes since ${ref}: ${stderr}` });
-    return stdout.split("\0").filter(Boolean);
+    return decoder.decode(stdout).split("\0").filter(Boolean);
   });
 }
 
-async function runGit(
+/** Reads project files as they were at `ref`. */
+export function filesAt(
+  root: string,
+  ref: string,
+  env: Record<string, string>,
+): (path: string, limitBytes: number) => string {
+  const commit = commitOf(root, ref, env);
+  return (path, limitBytes) => {
+    const { success, stdout } = runGit(root, env, ["cat-file", "blob", `${commit}:./${path}`]);
+    if (success && stdout.length <= limitBytes) return decodeText(stdout, path);
+    const cause = success ? `was larger than the limit of ${limitBytes / MEGABYTE} MB` : "did not exist";
+    throw new ProblemError({ message: `${path} ${cause} at ${ref}`, hint: "Compare with a later ref." });
+  };
+}
+
+function commitOf(root: string, ref: string, env: Record<string, string>): string {
+  const { success, stdout, stderr } = runGit(root, env, [
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${ref}^{commit}`,
+  ]);
+  if (success) return decoder.decode(stdout).trim();
+  throw new ProblemError({
+    message: `--changed-from ${ref}: ${stderr || "git knows no such branch, tag or commit"}`,
+    hint: "Name a ref that this checkout has. A shallow CI checkout must fetch it first.",
+  });
+}
+
+function runGit(
   cwd: string,
   environment: Record<string, string>,
   args: string[],
-): Promise<{ success: boolean; stdout: string; stderr: string }> {
+): { success: boolean; stdout: Uint8Array; stderr: string } {
   // Deno refuses a scoped spawn that inherits the dynamic linker's variables.
   const env = Object.fromEntries(Object.entries(environment).filter(([name]) => !/^(?:DY)?LD_/.test(name)));
   try {
-    const { success, stdout, stderr } = await new Deno.Command("git", { args, cwd, env, clearEnv: true }).output();
-    const decoder = new TextDecoder();
-    return { success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr).trim() };
+    const { success, stdout, stderr } = new Deno.Command("git", { args, cwd, env, clearEnv: true }).outputSync();
+    return { success, stdout, stderr: decoder.decode(stderr).trim() };
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new ProblemError({ message: "git was not found on PATH", hint: "Install git, or select tests another way." });
+    throw new ProblemError({ message: "git was not found on PATH", hint: "Install git, or leave out --changed-from." });
   }
 }

@@ -1,0 +1,71 @@
+import { type Block, paragraph, section, toned } from "../../core/document/blocks.ts";
+import { counted, someOf } from "../../core/document/wording.ts";
+import { applyChanges, type BuildPlan, type Change, planBuild } from "../../core/openapi/build.ts";
+import { diffLines, planFigures, planRemarks } from "../../core/openapi/build_document.ts";
+import { ProjectFiles } from "../../core/platform/project_files.ts";
+import { ENV_EXAMPLE, GENERATED_FOLDER } from "../../core/project/layout.ts";
+import { Redactor } from "../../core/secrets/redactor.ts";
+import type { Host } from "../../workers/host.ts";
+import { Output } from "../output.ts";
+
+interface BuildOptions {
+  changedFrom?: string;
+  tag?: string[];
+  check?: boolean;
+  force?: boolean;
+  prune?: boolean;
+  verbose?: boolean;
+}
+
+const MOST_LISTED = 20;
+
+export async function build(options: BuildOptions, host: Host): Promise<number> {
+  const files = new ProjectFiles(host.root);
+  const output = new Output(Deno.stdout, host.shell);
+  const plan = await planBuild({ ...options, tags: options.tag }, { ...host, files });
+  if (host.signal.aborted) return 1;
+  if (options.check) return check(plan, output, options.verbose);
+  const isDue = ({ kind, isStale }: Change) => kind === "edited" ? options.force : kind !== "obsolete" || (options.prune && isStale);
+  const [due, kept] = [plan.changes.filter(isDue), plan.changes.filter((change) => !isDue(change))];
+  applyChanges(files, due);
+
+  const redactor = new Redactor();
+  const diffs = kept.filter(({ kind }) => kind === "edited").flatMap(({ path, before = "", after = "" }) =>
+    section(`Kept ${path}, which was edited by hand. --force would change it so:`, diffLines({ before: redactor.redact(before), after: redactor.redact(after) }).map((spans) => paragraph(...spans)))
+  );
+  const obsolete = kept.filter(({ kind }) => kind === "obsolete").map(({ path, isStale }) => paragraph(path, toned("muted", isStale ? "" : "  edited by hand")));
+  const counts = [...Map.groupBy(due.filter(({ path }) => path !== ENV_EXAMPLE), outcomeOf)].map(([outcome, all]) => `${counted(all.length, "file")} ${outcome}`);
+  output.print(
+    paragraph({ text: plan.spec, strong: true }, toned("muted", ` → ${GENERATED_FOLDER}/`)),
+    ...options.verbose ? due.map((change) => paragraph(toned("muted", `  ${outcomeOf(change)}  `), change.path)) : [],
+    ...planRemarks(plan, Boolean(options.verbose)),
+    ...diffs,
+    ...section("The spec no longer gives these; --prune deletes those that were not edited", obsolete),
+    paragraph(),
+    planFigures(plan),
+    paragraph(counts.length > 0 ? `${counts.join(", ")}.` : "No file needed writing."),
+    ...nextStep(plan),
+  );
+  return 0;
+}
+
+function outcomeOf({ kind }: Change): string {
+  return { new: "created", updated: "updated", edited: "replaced", obsolete: "deleted" }[kind];
+}
+
+function nextStep({ variables, changes }: BuildPlan): Block[] {
+  if (!changes.some(({ kind }) => kind === "new")) return [];
+  const needs = variables.length > 0 ? `Set ${someOf(variables, 6)} (see ${ENV_EXAMPLE}), then` : "Next";
+  return [paragraph(toned("muted", `${needs}: entroping run --tag generated`))];
+}
+
+function check({ changes }: BuildPlan, output: Output, complete = false): number {
+  const stale = changes.filter(({ isStale }) => isStale);
+  const states = { new: "missing", updated: "out of date", edited: "edited, and the spec has changed since", obsolete: "no longer in the spec" };
+  const rows = stale.slice(0, complete ? Infinity : MOST_LISTED).map(({ path, kind }) => ({ cells: [path, toned("muted", states[kind])] }));
+  const verdict = stale.length === 0
+    ? toned("good", "The generated tests are up to date.")
+    : toned("bad", `Stale: ${counted(stale.length, "file")}. Run: entroping architect build --new`);
+  output.print({ kind: "table", columns: ["", ""], rows }, paragraph(verdict));
+  return stale.length === 0 ? 0 : 1;
+}

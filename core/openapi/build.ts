@@ -1,0 +1,140 @@
+// From the spec to changes in the project: planned and validated first, and written only when asked.
+import { parseMessage } from "../hurl/output.ts";
+import { countLines } from "../hurl/scanner.ts";
+import { checksumOf } from "../platform/digest.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
+import { loadPolicy } from "../policy/load.ts";
+import { RemoteImports } from "../policy/remote_imports.ts";
+import { type Problem, ProblemError } from "../problems/problem.ts";
+import { ENV_EXAMPLE, GENERATED_FOLDER } from "../project/layout.ts";
+import { hurlProgramOf } from "../run/connection.ts";
+import type { RunPorts } from "../run/run.ts";
+import { discoverTests } from "../suite/discover.ts";
+import { TEST_SIZE_LIMIT } from "../suite/test_file.ts";
+import { FIXTURE_FOLDER } from "./generate/print.ts";
+import { type Gap, type GeneratedTest, generateSuite } from "./generate/suite.ts";
+import { loadSpec, loadSpecAt } from "./project_spec.ts";
+import type { Spec } from "./spec.ts";
+
+export interface BuildRequest {
+  changedFrom?: string;
+  tags?: string[];
+}
+
+export interface Change {
+  path: string;
+  /** `edited`: someone has changed the file since it was generated. `obsolete`: the spec no longer gives it. */
+  kind: "new" | "updated" | "edited" | "obsolete";
+  /** The file as it was when the change was planned. */
+  before?: string;
+  after?: string;
+  /** The file is not what the present spec gives, or was not edited from that. */
+  isStale: boolean;
+  fixtures: [path: string, content: Uint8Array][];
+}
+
+export interface BuildPlan {
+  spec: string;
+  operations: number;
+  tests: number;
+  changes: Change[];
+  gaps: Gap[];
+  warnings: Problem[];
+  /** Those that the tests use and that the policy's defaults do not set. */
+  variables: string[];
+}
+
+export interface BuildProgress {
+  stage: string;
+  done: number;
+  total: number;
+}
+
+const CHECKSUM_LINE = /^# (?:entroping: )?checksum=(\w+)\n/m;
+
+export async function planBuild(request: BuildRequest, ports: RunPorts, onProgress?: (progress: BuildProgress) => void): Promise<BuildPlan> {
+  const { files, shell } = ports;
+  const { changedFrom, tags = [] } = request;
+  const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+  const hurl = ports.hurl(hurlProgramOf(files, policy));
+  onProgress?.({ stage: "Reading the spec", done: 0, total: 0 });
+  const spec = loadSpec(files, policy);
+  const { tests, gaps, warnings } = generateSuite(spec, policy, tags, (done, total) => onProgress?.({ stage: "Generating", done, total }));
+  const earlier = changedFrom === undefined ? [] : generateSuite(loadSpecAt(files, policy, changedFrom, shell), policy, tags, undefined, false).tests;
+  const asBefore = new Map(earlier.map(({ path, text }) => [path, text]));
+  const due = tests.filter(({ path, text }) => asBefore.get(path) !== text);
+  onProgress?.({ stage: "Validating with hurlfmt", done: 0, total: 0 });
+  const validation = hurl.validate(due.map(({ text }) => text).join(""));
+  validation.catch(() => {});
+
+  const present = new Set(discoverTests(files, [GENERATED_FOLDER]));
+  const setup = tests.find(({ text }) => text.includes("# entroping: phase=setup"))?.text ?? "";
+  const needs = [...new Set(tests.flatMap(({ needs }) => needs))].filter((name) => !setup.includes(`\n${name}: `));
+  const changes = due.flatMap((test) => changeFor(files, test, present.has(test.path)));
+  if (tests.length > 0) {
+    const example = { path: ENV_EXAMPLE, text: envExample(spec, needs), fixtures: [] };
+    changes.push(...changeFor(files, example, Boolean(files.kindOf(ENV_EXAMPLE))));
+  }
+  for (const path of present.difference(new Set(tests.map(({ path }) => path)))) {
+    const before = files.read(path, TEST_SIZE_LIMIT);
+    const { recorded, actual } = checksumsIn(before);
+    if (recorded && /^# entroping: source=openapi/m.test(before)) changes.push({ path, kind: "obsolete", before, isStale: recorded === actual, fixtures: [] });
+  }
+  const rejection = await validation;
+  if (rejection) throw invalid(due, rejection);
+  const variables = needs.filter((name) => !Object.hasOwn(policy.document.settings.env_defaults, name));
+  return { spec: spec.files[0] ?? "", operations: spec.operations.length, tests: tests.length, changes, gaps, warnings, variables };
+}
+
+/** Makes all the changes or none. A file that is no longer as it was when they were planned stops them. */
+export function applyChanges(files: ProjectFiles, changes: Change[]): void {
+  const moved = changes.filter(({ path, before }) => files.readIfPresent(path, TEST_SIZE_LIMIT) !== before);
+  if (moved.length > 0) {
+    throw new ProblemError(moved.map(({ path }) => ({ message: `${path} has changed since this diff was made, so nothing was written`, hint: "Generate again." })));
+  }
+  // A fixture that is there already may be the user's own.
+  const fixtures = [...new Map(changes.flatMap(({ fixtures }) => fixtures))].filter(([path]) => !files.kindOf(path));
+  const texts = changes.flatMap(({ path, before, after }): [string, string][] => after === undefined || after === before ? [] : [[path, after]]);
+  files.write([...fixtures, ...texts]);
+  for (const { path, after } of changes) if (after === undefined) files.remove(path);
+}
+
+function changeFor(files: ProjectFiles, test: Pick<GeneratedTest, "path" | "text" | "fixtures">, exists: boolean): Change[] {
+  const { path, text } = test;
+  const checksum = checksumOf(text);
+  const line = `# ${path === ENV_EXAMPLE ? "" : "entroping: "}checksum=${checksum}\n`;
+  const after = text.replace(/^(?:# entroping: .*\n)+|$/, (head) => head + line);
+  const fixtures = test.fixtures.map(({ name, content }): Change["fixtures"][number] => [path.replace(/[^/]*$/, `${FIXTURE_FOLDER}/${name}`), content]);
+  if (!exists) return [{ path, kind: "new", after, isStale: true, fixtures }];
+  const before = files.read(path, TEST_SIZE_LIMIT);
+  const { recorded, actual } = before === after ? { recorded: checksum, actual: checksum } : checksumsIn(before);
+  if (actual === checksum) return fixtures.every(([path]) => files.kindOf(path)) ? [] : [{ path, kind: "updated", before, after: before, isStale: true, fixtures }];
+  return [{ path, kind: recorded === actual ? "updated" : "edited", before, after, isStale: recorded !== undefined && recorded !== checksum, fixtures }];
+}
+
+/** Git and editors change line endings by themselves, so that is no edit. */
+function checksumsIn(saved: string): { recorded?: string; actual: string } {
+  const text = `${saved.replaceAll("\r\n", "\n").trimEnd()}\n`;
+  return { recorded: CHECKSUM_LINE.exec(text)?.[1], actual: checksumOf(text.replace(CHECKSUM_LINE, "")) };
+}
+
+/** The spec's own server may be production, so only one on this machine is offered. */
+function envExample({ server, basePaths: [basePath = ""] }: Spec, needs: string[]): string {
+  const origin = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?=\/|$)/.exec(server)?.[0] ?? "http://localhost:8080";
+  return [
+    "# What the generated tests need. Copy to local.env, which git ignores, then: entroping run --env local",
+    `base_url=${origin}${encodeURI(basePath.toWellFormed()).replaceAll("%25", "%")}`,
+    ...needs.filter((name) => name !== "base_url").sort().map((name) => `${name}=`),
+    "",
+  ].join("\n");
+}
+
+function invalid(tests: GeneratedTest[], rejection: string): ProblemError {
+  const { title, detail = title, line } = parseMessage(rejection);
+  let first = 1;
+  const test = tests.find(({ text }) => (first += countLines(text)) > line);
+  return new ProblemError({
+    message: `hurlfmt rejects the test for ${test?.operationId ?? "the setup"}, so nothing was written: ${detail}`,
+    hint: "This is a fault in Entroping. Until it is mended, list that operation under openapi.skip.",
+  });
+}

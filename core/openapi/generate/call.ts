@@ -1,0 +1,248 @@
+// One request: where each of its inputs comes from, and whether it is safe to send.
+import { quote } from "../../hurl/template.ts";
+import { flatten, typeOf } from "../flatten.ts";
+import { type Operation, type Parameter, type Schema } from "../spec.ts";
+import { answerOf, endsSession, onlyComputes, onlyReads, requestMediaOf, says, successOf, unreachableState } from "./intent.ts";
+import { fieldsIn } from "./keys.ts";
+import type { Recipe } from "./resources.ts";
+import { Sampler } from "./sampler.ts";
+import type { Scenario, Thing } from "./scenario.ts";
+import type { Slot } from "./slots.ts";
+import { jsonPathOf, sentIn, type Step } from "./step.ts";
+import { Dynamic, Obstacle, sampleOf, unsupported, Upload, type Value } from "./value.ts";
+import { isIdWord, plain, referentOf, snakeCase, spoken } from "./words.ts";
+
+export interface CallOptions {
+  /** Fields that must be sent, because a later request names the object by them. */
+  keys?: string[];
+  /** The object for the path's last slot. */
+  on?: { thing: Thing; recipe: Recipe };
+  /** What this request takes back. It names it by sending the same values. */
+  undoing?: Thing;
+  /** The test's own account, to act as and on. */
+  account?: Thing;
+  /** A session of the test's own, for the user of the variables. */
+  session?: Dynamic;
+  known?(name: string): Value | undefined;
+}
+
+export interface Call {
+  step: Step;
+  /** The objects that its path names, outermost first. */
+  parents: Thing[];
+  /** The one that it reads, changes or deletes. */
+  subject?: Thing;
+  made?: Thing;
+}
+
+/** A server wants these back as it last gave them out. */
+const VERSION_FIELD = /^(?:sha|version|etag|rev|revision|lockversion|resourceversion|rowversion)$/;
+/** Sent by other means than as a parameter. */
+const OWN_HEADERS = /^(?:accept|content-type|content-length)$/i;
+
+export function buildCall(scenario: Scenario, operation: Operation, comment: string, options: CallOptions): Call {
+  return new CallBuilder(scenario, operation, comment, options).build();
+}
+
+class CallBuilder {
+  readonly #step: Step;
+  readonly #parents: Thing[] = [];
+  readonly #noun: string;
+  readonly #makes: boolean;
+  #subject?: Thing;
+  /** Whatever the request changes belongs to the test. */
+  #isOwn = false;
+
+  constructor(private scenario: Scenario, private operation: Operation, comment: string, private options: CallOptions) {
+    const { resources } = scenario.api;
+    this.#step = { operation, comment, parameters: new Map(), credentials: [], captures: new Map(), statuses: ["2XX"], asserts: [] };
+    this.#noun = resources.nounOf(operation);
+    this.#makes = resources.addsToCollection(operation) || resources.fillsItsSlot(operation) || operation === scenario.api.access.register;
+  }
+
+  build(): Call {
+    const { operation, scenario, options: { account, undoing } } = this;
+    const { resources, access } = scenario.api;
+    const step = this.#step;
+    const unreachable = unreachableState(operation);
+    if (unreachable) throw new Obstacle(unreachable);
+    for (const slot of resources.slotsOf(operation)) this.#fill(slot);
+    if (account) [this.#subject, this.#isOwn] = [this.#subject ?? account, true];
+    const sampler = this.#sampler();
+    const media = requestMediaOf(operation);
+    // Asked first where it can be, so that a request that must not be sent is never said to lack only a value.
+    if (!media || !/^(?:PUT|PATCH|DELETE)$/.test(operation.method)) this.#demandSafety(true);
+    for (const parameter of operation.parameters) {
+      if (!step.parameters.has(parameter) && this.#sends(parameter)) step.parameters.set(parameter, this.#valueOf(parameter, sampler));
+    }
+    if (media && (operation.body?.required || !onlyReads(operation))) step.body = { media, value: this.#body(media, sampler) };
+    this.#demandSafety(false);
+
+    const actor = account ?? [...this.#parents, this.#subject].find((it) => it?.maker === access.register && it && !onlyReads(operation));
+    const needsSession = actor && access.schemesFor(operation).some((scheme) => access.isLoggedInto(scheme));
+    step.credentials = access.credentialsFor(operation, needsSession ? actor.token ?? scenario.logIn(actor) : this.options.session);
+    if (!onlyReads(operation) && !undoing) this.#subject?.steps.push(step);
+    const made: Thing | undefined = this.#makes ? { maker: operation, noun: this.#noun, steps: [step], parents: this.#parents, isOwn: true } : undefined;
+    return { step, parents: this.#parents, subject: this.#subject, made };
+  }
+
+  /** With `mayYetName`, a parameter still to be filled can turn out to name an object of the test's own. */
+  #demandSafety(mayYetName: boolean): void {
+    const { operation } = this;
+    if (this.#isOwn || onlyReads(operation) || this.scenario.api.access.login?.operation === operation) return;
+    if (endsSession(operation)) {
+      if (this.options.session) return;
+      throw new Obstacle("it would end a session that other tests use");
+    }
+    if (this.scenario.api.resources.addsToCollection(operation) || onlyComputes(operation) || operation === this.scenario.api.access.register) return;
+    if (mayYetName && operation.parameters.some((it) => it.in === "query" && it.required)) return;
+    throw new Obstacle("it would change something that the test did not create");
+  }
+
+  #fill(slot: Slot): void {
+    const { operation, scenario, options: { on, undoing } } = this;
+    const { resources, overrides } = scenario.api;
+    const isFinal = slot === resources.slotsOf(operation).at(-1);
+    const set = (keys: Value[]) => slot.parameters.forEach((parameter, at) => this.#step.parameters.set(parameter, keys[at] as Value));
+    const take = ({ thing, keys }: { thing: Thing; keys: Value[] }) => {
+      set(keys);
+      this.#parents.push(...[...thing.parents, thing].filter((it) => !this.#parents.includes(it)));
+      this.#isOwn = thing.isOwn;
+      if (slot.isLast && !this.#makes) this.#subject = thing;
+    };
+    if (on && isFinal) return take({ thing: on.thing, keys: scenario.keysOf(on.thing, on.recipe) });
+
+    const key = slot.parameters.at(-1) as Parameter;
+    const nameOf = ({ name }: Parameter) => referentOf(name).noun ? name : `${slot.noun}_${snakeCase(name)}`;
+    const lacking = new Obstacle(`no operation makes the ${spoken(slot.noun)} that {${key.name}} names`, nameOf(key));
+    if (isFinal && slot.isLast && this.#makes) {
+      const related = resources.recipesByName(slot);
+      if (related.length > 0) return take(scenario.obtain(related, lacking));
+      const sampler = this.#sampler(slot.parameters.map(({ name }) => name), true);
+      const keys = slot.parameters.map(({ schema, name }) => sampler.sample(schema, name));
+      // Only a name that nobody else can have used makes the object the test's own.
+      this.#isOwn ||= keys.at(-1) instanceof Dynamic;
+      return void set(keys);
+    }
+    const recipes = resources.recipesFor(slot);
+    const existing = scenario.existing(recipes, (on?.thing ?? undoing)?.parents);
+    if (existing) return take(existing);
+    const given = slot.parameters.map((parameter) => overrides.valueFor(operation, nameOf(parameter), parameter.name));
+    const mustOwn = isFinal && !onlyReads(operation) && !resources.addsToCollection(operation);
+    if (!mustOwn && given.every((value) => value !== undefined)) {
+      this.#isOwn = false;
+      return void set(given);
+    }
+    try {
+      take(scenario.obtain(recipes, lacking));
+    } catch (error) {
+      // A value of the user's would name an object that must not be changed.
+      throw error === lacking && mustOwn ? new Obstacle(lacking.reason) : error;
+    }
+  }
+
+  #sends(parameter: Parameter): boolean {
+    const { name, required, in: place } = parameter;
+    const { access, overrides } = this.scenario.api;
+    if (place === "header" && OWN_HEADERS.test(name)) return false;
+    const isCredential = access.schemesFor(this.operation).some(({ kind, carrier }) =>
+      (carrier || "authorization").toLowerCase() === name.toLowerCase() && (kind === place || !carrier)
+    );
+    return !isCredential && (required || overrides.valueFor(this.operation, name) !== undefined);
+  }
+
+  #valueOf({ name, schema, in: place }: Parameter, sampler: Sampler): Value {
+    const tagged = this.#subject?.steps.findLast(({ operation }) => successOf(operation)?.headers.includes("etag"));
+    if (place === "header" && /^if-match$/i.test(name)) return tagged ? this.scenario.capture(tagged, "etag", 'header "ETag"') : "*";
+    return sampler.sample(schema, name);
+  }
+
+  #body({ type, schema, examples }: NonNullable<Step["body"]>["media"], sampler: Sampler): Value {
+    const flat = schema && flatten(schema);
+    const isStructured = /[/+]json$|urlencoded|^multipart\/|^\*\/\*$/.test(type) && flat?.format !== "binary";
+    if (!isStructured) {
+      const example = [...examples, ...flat?.examples ?? []].find((it) => typeof it === "string");
+      const given = this.scenario.api.overrides.valueFor(this.operation, "body");
+      if (given ?? example) return given ?? example as string;
+      if (/xml/.test(type) || (flat && typeOf(flat) === "object")) throw unsupported(`its body is ${type}, with no example`, `${this.operation.id}.body`);
+      return type.startsWith("text/") && !/csv/.test(type) ? "Sample text" : new Upload(type);
+    }
+    if (/json-patch/.test(type) && examples.length === 0) throw unsupported("its body is a JSON Patch, with no example", `${this.operation.id}.body`);
+    const whole = this.scenario.api.overrides.valueFor(this.operation, `${this.operation.id}.body`);
+    if (whole !== undefined) return whole;
+    if (!schema) return examples[0] as Value ?? {};
+    const { validator } = this.scenario.api;
+    let violation;
+    // An example that does not fit its own schema is passed over.
+    for (const shown of examples.length > 0 ? [examples.slice(0, 1), []] : [[]]) {
+      const value = sampler.sample(schema, this.#noun, shown);
+      [violation] = validator.violations(schema, sampleOf(value));
+      if (!violation) return value;
+    }
+    throw unsupported(`no body was found that fits ${violation?.place}: ${violation?.pointer || "it"} ${violation?.message}`, violation?.pointer.split("/").at(-1) || `${this.operation.id}.body`);
+  }
+
+  #sampler(ownKeys: string[] = [], ignoresOverrides = false): Sampler {
+    const { operation, scenario, options } = this;
+    const { resources, overrides, validator } = scenario.api;
+    const isUpdate = !this.#makes && /^(?:PUT|PATCH)$/.test(operation.method);
+    const maker = this.#makes ? operation : (this.#subject ?? this.#parents.at(-1))?.maker ?? resources.at(operation.path, "POST");
+    const named = maker && (this.#makes || isUpdate) ? resources.itemsOf(maker).flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? []) : [];
+    const keys = [...ownKeys, ...options.keys ?? [], ...says(operation, /\brename\b/) ? [] : named];
+    return new Sampler({
+      validator,
+      noun: this.#noun,
+      stem: this.#step.stem ??= scenario.stemFor(this.#noun),
+      isUpdate,
+      keys,
+      given: (name) => {
+        const undone = options.undoing && sentIn(options.undoing.steps[0], name);
+        if (undone !== undefined) this.#isOwn = true;
+        return options.known?.(name) ?? undone ?? (ignoresOverrides ? undefined : overrides.valueFor(operation, name));
+      },
+      reference: (name, schema, example) => {
+        if (ownKeys.includes(name)) return undefined;
+        const kept = isUpdate && keys.includes(name) && this.#subject ? sentIn(this.#subject.steps[0], name) : undefined;
+        return kept ?? this.#handedOut(name) ?? (this.#makes && keys.includes(name) ? undefined : this.#reference(name, schema, example));
+      },
+    });
+  }
+
+  /** A version that the subject's latest answer gave out, or the password that it was made with. */
+  #handedOut(name: string): Value | undefined {
+    const subject = this.#subject;
+    if (subject && /^(?:old|current)password$/.test(plain(name))) return sentIn(subject.steps[0], "password");
+    if (!subject || !VERSION_FIELD.test(plain(name))) return undefined;
+    for (const step of subject.steps.toReversed()) {
+      const found = fieldsIn(answerOf(step.operation), subject.noun).find(({ path }) => path.at(-1) === name);
+      const path = found && this.scenario.steps.includes(step) && jsonPathOf(found.path);
+      if (path) return this.scenario.capture(step, `${subject.noun}_${name}`, `jsonpath ${quote(path)}`);
+    }
+  }
+
+  #reference(name: string, schema: Schema, example: unknown): Value | undefined {
+    const { resources } = this.scenario.api;
+    const referent = referentOf(name);
+    const isId = isIdWord(referent.by);
+    // A bare noun, such as `owner`, may name an object; `username` and `tag_name` name the one being made.
+    if (!isId && (referent.by && referent.by !== "slug" || /^(?:new|login)/.test(name))) return undefined;
+    if (!referent.noun && (this.#makes || !isId)) return undefined;
+    const noun = referent.noun || this.#noun;
+    const isAboutItself = noun === this.#noun;
+    if (isAboutItself && this.#makes && resources.itemsOf(this.operation).length > 0 && !resources.recipesForField(noun, name, schema).some(({ maker }) => maker !== this.operation)) return undefined;
+    const words = noun.split("_");
+    // The words before the noun tell its role: `parent_folder_id`.
+    const recipes = words.map((_, at) => resources.recipesForField(words.slice(at).join("_"), isId || referent.by ? name : `${name}_id`, schema))
+      .find((found) => found.length > 0)?.filter(({ maker }) => maker !== this.operation) ?? [];
+    const isNumber = /integer|number/.test(typeOf(flatten(schema)) ?? "");
+    const lacking = new Obstacle(`no operation makes the ${spoken(noun)} that "${name}" names`, name);
+    if (recipes.length === 0 || (!isId && !isNumber && (example !== undefined || !isAboutItself))) {
+      if (isId && (resources.knows(noun) || (isNumber && example === undefined))) throw lacking;
+      return undefined;
+    }
+    const nearness = ({ maker }: Recipe) => resources.slotsOf(maker).filter((slot) => !this.operation.path.startsWith(maker.path.slice(0, maker.path.indexOf(`{${slot.parameters[0]?.name}}`)))).length;
+    const { thing, keys: [key] } = this.scenario.obtain(recipes.toSorted((a, b) => nearness(a) - nearness(b)), lacking);
+    if (isAboutItself && !this.#makes && !this.#subject) [this.#subject, this.#isOwn] = [thing, thing.isOwn];
+    return key;
+  }
+}

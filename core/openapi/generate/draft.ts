@@ -1,0 +1,55 @@
+import { visible } from "../../document/visible.ts";
+import { FUNCTIONS } from "../../hurl/template.ts";
+import { uniqueValue } from "../../suite/unique.ts";
+import type { Operation } from "../spec.ts";
+import type { Fixture } from "./fixtures.ts";
+import { printRequest, printResponse } from "./print.ts";
+import type { Thing } from "./scenario.ts";
+import type { Step } from "./step.ts";
+import { snakeCase, spoken } from "./words.ts";
+
+/** A test before it is printed. */
+export interface Draft {
+  /** Its path under the folder of generated tests, without the ending. */
+  name: string;
+  operation?: Operation;
+  metadata: Record<string, string>;
+  tag?: string;
+  steps: Step[];
+  leftovers: Thing[];
+  /** Its captures are for other files. */
+  exports?: boolean;
+}
+
+const COMMENT_LENGTH = 116;
+
+export function printDraft(draft: Draft, basePath: string, tags: string[]): { text: string; fixtures: Fixture[]; needs: string[] } {
+  const { operation, steps, leftovers, exports } = draft;
+  const ownTags = operation?.tags.map((tag) => snakeCase(tag).replace(/\W/g, "").replace(/^_+/, "")) ?? [];
+  const metadata = {
+    source: "openapi",
+    operation_id: operation?.id,
+    path: operation?.path,
+    tags: [...new Set(["generated", draft.tag, ...ownTags, ...tags])].filter(Boolean).join(","),
+    ...draft.metadata,
+    base_path: basePath,
+  };
+  const head = Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value.replace(/[\s\p{Cc}=]/gu, (it) => it === " " && key === "operation_id" ? it : "_")}` : []);
+  for (const noun of new Set(leftovers.map(({ noun }) => spoken(noun)))) head.push(`# The spec gives no way to delete the ${noun}, so it stays.`);
+
+  const fixtures = new Set<Fixture>();
+  const requests = steps.map((step) => printRequest(step, fixtures).join("\n"));
+  const used = new Set([...requests, ...steps.flatMap(({ asserts }) => asserts)].join("\n").match(/(?<=\{\{)[\w-]+(?=\}\})/g));
+  const entries = steps.map((step, at) =>
+    [comment(step.comment), requests[at], ...printResponse(step, (name) => exports || used.has(name))].join("\n")
+  );
+  const captured = new Set(steps.flatMap(({ captures }) => [...captures.values()]));
+  const needs = [...used].filter((name) => !captured.has(name) && !FUNCTIONS.has(name) && !uniqueValue(name));
+  return { text: `${[head.join("\n"), ...entries].join("\n\n")}\n`, fixtures: [...fixtures], needs };
+}
+
+/** One line that cannot be taken for metadata. */
+function comment(text: string): string {
+  const line = visible(text.trim().replace(/\s+/g, " ")).replace(/^(entroping) ?:/i, "$1,");
+  return `# ${line.length > COMMENT_LENGTH ? `${line.slice(0, COMMENT_LENGTH).toWellFormed()}…` : line}`;
+}

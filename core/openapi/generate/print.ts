@@ -1,0 +1,153 @@
+// Steps as Hurl text. Whatever comes from the spec stays text here.
+import { flatten } from "../flatten.ts";
+import { isJson, type Parameter, type Spelling } from "../spec.ts";
+import { type Fixture, fixtureFor } from "./fixtures.ts";
+import type { Step } from "./step.ts";
+import { Dynamic, isFields, joined, type Part, partsOf, unsupported, Upload, type Value } from "./value.ts";
+
+export const FIXTURE_FOLDER = "files";
+const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
+
+type Pair = [name: string, value: Part[]];
+
+function spell(parts: Part[], escape: (text: string) => string): string {
+  const merged: Part[] = [];
+  for (const part of parts) {
+    if (typeof part === "string" && typeof merged.at(-1) === "string") merged.push(merged.pop() + part);
+    else merged.push(part);
+  }
+  return merged.map((part) => typeof part === "string" ? escape(part) : `{{${part.variable}}}`).join("");
+}
+
+const coded = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+
+export function quoted(parts: Part[]): string {
+  return `"${spell(parts, (text) => text.replace(/["\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}"`;
+}
+
+function unquoted(parts: Part[]): string {
+  return spell(parts, (text) => text.replace(/[#\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded)).replace(/^ | $/g, coded);
+}
+
+function line([name, value]: Pair): string {
+  return `${name.replace(/^\[|[^\w.[\]@$-]/gu, coded)}: ${unquoted(value)}`.trimEnd();
+}
+
+function json(value: Value, indent: string): string {
+  const text = (plain: string) => JSON.stringify(plain).slice(1, -1).replace(/\{(?=\{|$)/g, "\\u007b");
+  if (value instanceof Dynamic) return typeof value.sample === "string" ? `"${spell(value.parts, text)}"` : spell(value.parts, text);
+  if (value instanceof Upload) return '"Sample text"';
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? `"${text(value)}"` : JSON.stringify(value);
+  const inner = `${indent}  `;
+  const [open, close, members] = Array.isArray(value)
+    ? ["[", "]", value.map((item) => json(item, inner))]
+    : ["{", "}", Object.entries(value).map(([name, item]) => `"${text(name)}": ${json(item, inner)}`)];
+  const isShort = members.length === 0 || (open === "[" && !members.some((it) => it.includes("\n")) && members.join().length < 80);
+  return isShort ? open + members.join(", ") + close : `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
+}
+
+/** A list's items, or an object's names and values in turn. */
+function piecesOf(value: Value): Part[][] {
+  return Array.isArray(value) ? value.map(partsOf) : isFields(value) ? Object.entries(value).flat(1).map(partsOf) : [partsOf(value)];
+}
+
+function pairsOf(name: string, value: Value, { style, explode }: Spelling): Pair[] {
+  if (style === "json") return [[name, typeof value === "string" ? [JSON.stringify(value)] : partsOf(value)]];
+  if (isFields(value) && style === "deepObject") {
+    return Object.entries(value).flatMap(([key, inner]) => pairsOf(`${name}[${key}]`, inner, { style, explode: true }));
+  }
+  if (explode && Array.isArray(value)) return value.map((item) => [name, partsOf(item)]);
+  if (explode && isFields(value)) return Object.entries(value).map(([key, inner]) => [key, partsOf(inner)]);
+  return [[name, joined(piecesOf(value), DELIMITERS[style] ?? ",")]];
+}
+
+/** For a path or a header. `encode` is applied to the values, and not to what separates them. */
+function simple({ name, style, explode }: Parameter, value: Value, encode: (text: string) => string): Part[] {
+  const encoded = (parts: Part[]) => parts.map((part) => typeof part === "string" ? encode(part) : part);
+  if (style === "json") return encoded(partsOf(value));
+  const pieces = explode && isFields(value)
+    ? Object.entries(value).map(([key, inner]) => [encode(key), "=", ...encoded(partsOf(inner))])
+    : piecesOf(value).map(encoded);
+  if (style === "label") return [".", ...joined(pieces, explode ? "." : ",")];
+  if (style !== "matrix") return joined(pieces, encode(DELIMITERS[style] ?? "") || ",");
+  if (!explode) return [`;${name}=`, ...joined(pieces, ",")];
+  return pieces.flatMap((piece) => [isFields(value) ? ";" : `;${name}=`, ...piece]);
+}
+
+function urlOf({ operation, parameters }: Step): string {
+  const inPath = new Map([...parameters].filter(([it]) => it.in === "path").map((entry) => [entry[0].name, entry]));
+  const parts = operation.path.replace(/#.*/s, "").split(/\{([^{}]+)\}/).flatMap((piece, at) => {
+    const filled = at % 2 ? inPath.get(piece) : undefined;
+    return filled ? simple(...filled, (text) => encodeURIComponent(text.toWellFormed())) : piece.replace(/[^!-~]|["<>\\^`{|}]/gu, (it) => encodeURIComponent(it.toWellFormed()));
+  });
+  return unquoted([{ variable: "base_url" }, ...parts]);
+}
+
+/** Adds the fixtures that the request sends to `fixtures`. */
+export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
+  const { operation, parameters, credentials, body, accept } = step;
+  const headers: Pair[] = accept ? [["Accept", [accept]]] : [];
+  const sections: Record<string, string[]> = { BasicAuth: [], Query: [], Cookies: [], Form: [], Multipart: [] };
+  // Hurl encodes the values of a query and a form, but not their names.
+  const encodedLine = ([name, value]: Pair) => line([encodeURIComponent(name.toWellFormed()).replace(/%(?:5B|5D|24|40)/g, decodeURIComponent), value]);
+  for (const [{ kind, carrier }, [first = "", second = ""]] of credentials) {
+    if (kind === "basic") sections.BasicAuth?.push(`${unquoted(partsOf(first))}: ${unquoted(partsOf(second))}`);
+    else if (kind === "bearer") headers.push(["Authorization", ["Bearer ", ...partsOf(first)]]);
+    else if (kind === "header") headers.push([carrier, partsOf(first)]);
+    else sections[kind === "query" ? "Query" : "Cookies"]?.push(encodedLine([carrier, partsOf(first)]));
+  }
+  for (const [parameter, value] of parameters) {
+    if (parameter.in === "header") headers.push([parameter.name, simple(parameter, value, (text) => text.replace(/\p{Cc}/gu, " "))]);
+    if (parameter.in === "query") sections.Query?.push(...pairsOf(parameter.name, value, parameter).map(encodedLine));
+    if (parameter.in !== "cookie") continue;
+    const escaped = (part: Part) => typeof part === "string" ? part.replace(/[^!-~]|[";\\]/gu, (it) => encodeURIComponent(it.toWellFormed())) : part;
+    sections.Cookies?.push(...pairsOf(parameter.name, value, parameter).map(([name, parts]) => encodedLine([name, parts.map(escaped)])));
+  }
+  const file = (hint: string) => {
+    const fixture = fixtureFor(hint);
+    fixtures.add(fixture);
+    return { source: `file,${FIXTURE_FOLDER}/${fixture.name};`, type: fixture.type };
+  };
+
+  let text: string[] = [];
+  if (body) {
+    const { media: { type, encoding, schema }, value } = body;
+    const isForm = /urlencoded|^multipart\//.test(type);
+    if (isForm && !isFields(value)) throw unsupported(`its ${type} body has no named fields`);
+    for (const [name, field] of isForm && isFields(value) ? Object.entries(value) : []) {
+      const spelling = encoding.get(name) ?? { style: "form", explode: true };
+      const uploads = [field].flat().filter((it) => it instanceof Upload);
+      if (type.includes("urlencoded")) sections.Form?.push(...pairsOf(name, uploads.length > 0 ? "Sample text" : field, spelling).map(encodedLine));
+      else if (uploads.length === 0) sections.Multipart?.push(...(isFields(field) ? [[name, partsOf(field)] as Pair] : pairsOf(name, field, spelling)).map(line));
+      else {
+        const described = schema && flatten(schema).properties.get(name)?.description;
+        const { source, type } = file(encoding.get(name)?.contentType ?? `${name} ${/image/i.test(described ?? "") ? "image" : ""}`);
+        sections.Multipart?.push(...uploads.map(() => `${line([name, []])} ${source} ${type}`));
+      }
+    }
+    if (value instanceof Upload) {
+      const upload = file(type);
+      headers.push(["Content-Type", [upload.type]]);
+      text = [upload.source];
+    } else if (!isForm) {
+      const asJson = isJson(type) || type === "*/*";
+      if (!/^(?:application\/json|\*\/\*)$/.test(type)) headers.push(["Content-Type", [type.replace("*+", "").replace("*", "plain")]]);
+      text = [asJson ? json(value, "") : `\`${spell(partsOf(value), (it) => it.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``];
+    }
+  }
+  const filled = Object.entries(sections).flatMap(([name, lines]) => lines.length > 0 ? [`[${name}]`, ...lines] : []);
+  return [`${operation.method} ${urlOf(step)}`, ...headers.map(line), ...filled, ...text];
+}
+
+/** `isUsed` tells which captures are worth printing. */
+export function printResponse({ statuses, captures, asserts }: Step, isUsed: (name: string) => boolean): string[] {
+  const isExact = statuses.length === 1 && /^\d+$/.test(statuses.join());
+  const range = statuses.join() === "2XX" ? "status < 300" : `status toString matches /^(${statuses.join("|").replaceAll("X", ".")})$/`;
+  const checks = isExact ? asserts : [range, ...asserts];
+  const kept = [...captures].filter(([, name]) => isUsed(name)).map(([query, name]) => `${name}: ${query}`);
+  return [
+    `HTTP ${isExact ? statuses[0] : "*"}`,
+    ...kept.length > 0 ? ["[Captures]", ...kept] : [],
+    ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
+  ];
+}

@@ -1,0 +1,222 @@
+// Which operation makes what another needs.
+import { type Flat, flatten } from "../flatten.ts";
+import { type Operation, type Schema, shapeOf } from "../spec.ts";
+import { answerOf, creates, onlyReads, says, successOf } from "./intent.ts";
+import { fieldsIn, type Key, keyFor, linkedKey, qualifierFor } from "./keys.ts";
+import { nounIn, type Slot, slotsIn } from "./slots.ts";
+import { plain, referentOf, remembering, schemaNounOf } from "./words.ts";
+
+/** A way to get an object for a slot: call `maker`, and take each of the slot's parameters from its key. */
+export interface Recipe {
+  maker: Operation;
+  keys: Key[];
+}
+
+const MOST_RECIPES = 8;
+
+export class Resources {
+  readonly slotsOf = remembering(slotsIn);
+  readonly #byShape: Map<string, Operation[]>;
+  readonly #collections = new Set<string>();
+  /** The POSTs that add to a collection, the plainest first. */
+  readonly #creators: Operation[];
+  readonly #byNoun = new Map<string, Operation[]>();
+  readonly #links = new Map<string, { maker: Operation; values: Map<string, string> }[]>();
+  readonly #recipes = new Map<string, Recipe[]>();
+  #items?: Map<Operation, { slot: Slot; recipe: Recipe }[]>;
+
+  constructor(private operations: Operation[]) {
+    this.#byShape = Map.groupBy(operations, ({ path }) => shapeOf(path));
+    for (const slot of operations.flatMap(this.slotsOf)) this.#collections.add(slot.collection);
+    const cost = (it: Operation) =>
+      Number(it.deprecated) * 1000 + this.slotsOf(it).length * 100 + (this.#namesItsAnswer(it) ? 0 : 50) + it.path.split("/").length;
+    this.#creators = operations.filter((it) => this.addsToCollection(it)).sort((a, b) => cost(a) - cost(b));
+    for (const creator of this.#creators) {
+      for (const noun of new Set([this.nounOf(creator), schemaNounOf(answerOf(creator)?.name ?? "")])) {
+        if (noun) this.#byNoun.set(plain(noun), [...this.#byNoun.get(plain(noun)) ?? [], creator]);
+      }
+    }
+    for (const maker of operations.filter((it) => this.addsToCollection(it))) {
+      for (const { operationId, operationRef, values } of successOf(maker)?.links ?? []) {
+        const target = operationId ?? operations.find(({ place }) => operationRef && String(place).endsWith(decodeURI(operationRef.replace(/^[^#]*/, ""))))?.id;
+        if (target) this.#links.set(target, [...this.#links.get(target) ?? [], { maker, values }]);
+      }
+    }
+  }
+
+  at(path: string, ...methods: string[]): Operation | undefined {
+    const there = this.#byShape.get(shapeOf(path));
+    return methods.map((method) => there?.find((operation) => operation.method === method)).find(Boolean);
+  }
+
+  nounOf(operation: Operation): string {
+    const last = this.slotsOf(operation).at(-1);
+    return last?.isLast ? last.noun : nounIn(shapeOf(operation.path));
+  }
+
+  /** Whether the spec has objects of this kind, even if nothing makes them. */
+  knows(noun: string): boolean {
+    return this.#collections.values().some((collection) => nounIn(collection) === noun);
+  }
+
+  addsToCollection(operation: Operation): boolean {
+    return operation.method === "POST" && !this.slotsOf(operation).at(-1)?.isLast &&
+      !says(operation, /\b(?:log|sign) ?in\b/) && creates(operation, this.#collections.has(shapeOf(operation.path)));
+  }
+
+  /** Whether the operation makes the object that its own path names, as `PUT /buckets/{name}` does. */
+  fillsItsSlot(operation: Operation): boolean {
+    const slot = this.slotsOf(operation).at(-1);
+    return Boolean(slot?.isLast) && this.recipesFor(slot as Slot)[0]?.maker === operation;
+  }
+
+  /** Whether the operation is about whoever calls it, as `/me` is. */
+  isAboutTheCaller(operation: Operation): boolean {
+    return this.slotsOf(operation).length === 0 && /\/(?:me|self|current|profile|account|user)(?:\/|$)|password/i.test(operation.path);
+  }
+
+  accountDeleter(): Operation | undefined {
+    return this.operations.find((it) => it.method === "DELETE" && this.isAboutTheCaller(it) && /\/(?:me|self|current|account|user)\/?$/.test(it.path));
+  }
+
+  /** What adds to the list that `reader` answers. */
+  creatorFor(reader: Operation): Operation | undefined {
+    const beside = this.at(reader.path, "POST");
+    if (beside) return this.addsToCollection(beside) ? beside : undefined;
+    const folder = shapeOf(reader.path).replace(/[^/]*$/, "");
+    const creator = ["new", "create", "add"].map((verb) => this.at(folder + verb, "POST")).find(Boolean);
+    const noun = this.nounOf(reader);
+    return creator && (noun === this.nounOf(creator) || schemaNounOf(answerOf(creator)?.name ?? "").endsWith(noun)) ? creator : undefined;
+  }
+
+  /** The best first. */
+  recipesFor(slot: Slot): Recipe[] {
+    const linked = (this.#links.get(slot.operation.id) ?? []).flatMap(({ maker, values }) => {
+      const keys = slot.parameters.map(({ name }) => linkedKey(values.get(name) ?? ""));
+      // A link may also hand on a key of the maker's own parent, which that maker does not make.
+      return keys.every(Boolean) && !keys.at(-1)?.parameter && this.#isAbout(maker, slot) ? { maker, keys: keys as Key[] } : [];
+    });
+    const signature = `${slot.shape} ${slot.parameters.map(({ name, schema }) => `${name} ${flatten(schema).type}`)}`;
+    if (!this.#recipes.has(signature)) this.#recipes.set(signature, this.#inferred(slot));
+    return [...linked, ...this.#recipes.get(signature) ?? []];
+  }
+
+  /** For a slot that refers to an object from elsewhere, as `/teams/{id}/members/{username}` does to a user. */
+  recipesByName(slot: Slot): Recipe[] {
+    const noun = referentOf(slot.parameters.at(-1)?.name ?? "").noun || slot.noun;
+    const creators = (this.#byNoun.get(plain(noun)) ?? []).filter((it) => !it.path.startsWith(slot.operation.path));
+    return this.#usable(creators, slot, noun);
+  }
+
+  /** For a field such as `product_id`. `noun` is what it refers to. */
+  recipesForField(noun: string, name: string, schema: Schema): Recipe[] {
+    return (this.#byNoun.get(plain(noun)) ?? []).flatMap((maker) => {
+      const key = keyFor(maker, noun, name, schema);
+      return key ? { maker, keys: [key] } : [];
+    }).slice(0, MOST_RECIPES);
+  }
+
+  /** The operations on one object that `maker` has made, those of its own collection first. */
+  itemsOf(maker: Operation): { slot: Slot; recipe: Recipe }[] {
+    this.#items ??= Map.groupBy(
+      this.operations.flatMap((operation) => {
+        const slot = this.slotsOf(operation).at(-1);
+        return slot?.isLast ? this.recipesFor(slot).map((recipe) => ({ slot, recipe })) : [];
+      }).sort((a, b) => this.#distance(a) - this.#distance(b)),
+      ({ recipe }) => recipe.maker,
+    );
+    return this.#items.get(maker) ?? [];
+  }
+
+  #distance({ slot, recipe }: { slot: Slot; recipe: Recipe }): number {
+    return Number(slot.operation.deprecated) * 2 + Number(!shapeOf(recipe.maker.path).startsWith(slot.collection));
+  }
+
+  #inferred(slot: Slot): Recipe[] {
+    const own = this.#creators.filter(({ path }) => shapeOf(path).replace(/\/(?:new|create|add)$/, "") === slot.collection);
+    const direct = this.#usable(own, slot, slot.noun);
+    const atItem = ["POST", "PUT"].flatMap((method) => this.at(slot.shape, method) ?? []);
+    const alike = own.length > 0 && direct.length === 0 ? [] : this.#usable(this.#alike(slot).filter((it) => !own.includes(it)), slot, slot.noun);
+    if (direct.length + alike.length > 0) return [...direct, ...alike].slice(0, MOST_RECIPES);
+
+    const byName = this.recipesByName(slot);
+    const filler = atItem.find((it) => byName.length > 0 ? it.method === "PUT" : creates(it, false) && (it.body || it.method === "PUT"));
+    if (filler) {
+      const names = this.slotsOf(filler).at(-1)?.parameters ?? [];
+      if (names.length === slot.parameters.length) return [{ maker: filler, keys: names.map(({ name }) => ({ parameter: name })) }];
+    }
+    const isOnlyRead = (shape: string) => this.operations.every((it) => onlyReads(it) || !shapeOf(it.path).startsWith(shape));
+    if (slot.parent) return [];
+    if (byName.length > 0) return this.#byShape.get(slot.shape)?.some((it) => !onlyReads(it)) ? [] : byName;
+    // What nothing can add to or take from is a catalogue, and so is not empty.
+    const list = this.at(slot.collection, "GET");
+    return list && slot.collection && isOnlyRead(slot.collection) ? this.#listed(list, slot) : [];
+  }
+
+  /** Creators elsewhere that make the slot's kind of object, under the same parents. */
+  #alike(slot: Slot): Operation[] {
+    const reader = this.at(slot.shape, "GET");
+    const shown = reader && answerOf(reader);
+    const parent = slot.parent && this.recipesFor(slot.parent)[0]?.maker;
+    const byNoun = this.#byNoun.get(plain(slot.noun)) ?? [];
+    const byAnswer = shown?.name && shown.properties.size > 1 ? this.#byNoun.get(plain(schemaNounOf(shown.name))) ?? [] : [];
+    return this.#creators.filter((creator) => {
+      const answer = answerOf(creator);
+      const isKind = byAnswer.includes(creator)
+        ? answer?.name === shown?.name && (this.#namesItsAnswer(creator) || /\/(?:new|create|add|forks?|copy|clone|duplicate|generate)$/.test(creator.path))
+        : byNoun.includes(creator) && this.nounOf(creator) === slot.noun && resembles(answer, shown);
+      if (!isKind) return false;
+      const slots = this.slotsOf(creator);
+      if (!slot.parent) return sameRealm(creator, slot) || byAnswer.includes(creator) || !shown;
+      return slots.some((it) => it.shape === slot.parent?.shape || (parent && it.shape !== slot.shape && !it.parent && this.recipesFor(it)[0]?.maker === parent));
+    });
+  }
+
+  #isAbout(maker: Operation, slot: Slot): boolean {
+    return slot.isLast ? slot.operation.method === "GET" || !this.#answersOfAnother(maker, slot) : true;
+  }
+
+  /** A link from an order to its customer must not let a test change or delete that customer. */
+  #answersOfAnother(maker: Operation, slot: Slot): boolean {
+    const values = this.#links.get(slot.operation.id)?.find((link) => link.maker === maker)?.values;
+    const path = linkedKey(values?.get(slot.parameters.at(-1)?.name ?? "") ?? "")?.answered ?? [];
+    const { noun } = referentOf(String(path.at(-1) ?? ""));
+    const owner = noun || referentOf(String(path.at(-2) ?? "")).noun;
+    return owner === slot.noun && owner !== this.nounOf(maker);
+  }
+
+  #namesItsAnswer(creator: Operation): boolean {
+    const [noun, answered] = [plain(this.nounOf(creator)), plain(schemaNounOf(answerOf(creator)?.name ?? ""))];
+    return !answered || answered.includes(noun) || noun.includes(answered);
+  }
+
+  #usable(creators: Operation[], slot: Slot, noun: string): Recipe[] {
+    const recipes = creators.flatMap((maker) => {
+      const keys = slot.parameters.map(({ name, schema }, at) =>
+        at === slot.parameters.length - 1 ? keyFor(maker, noun, name, schema) : qualifierFor(maker, noun, name)
+      );
+      return keys.every(Boolean) ? { maker, keys: keys as Key[] } : [];
+    });
+    return recipes.slice(0, MOST_RECIPES);
+  }
+
+  #listed(list: Operation, slot: Slot): Recipe[] {
+    const answer = answerOf(list);
+    if (answer?.items && fieldsIn(answer, slot.noun).length === 0 && slot.parameters.length === 1) {
+      return [{ maker: list, keys: [{ answered: [0] }] }];
+    }
+    return this.#usable([list], slot, slot.noun).filter(({ keys }) => keys.every(({ answered }) => answered?.includes(0)));
+  }
+}
+
+/** Two answers that are both known describe one kind of object only if they share most of their fields. */
+function resembles(first: Flat | undefined, second: Flat | undefined): boolean {
+  if (!first || !second || first.properties.size < 3 || second.properties.size < 3) return true;
+  const shared = [...first.properties.keys()].filter((name) => second.properties.has(name));
+  return shared.length * 2 >= Math.min(first.properties.size, second.properties.size);
+}
+
+/** `/admin/hooks` and `/user/hooks` hold different objects. */
+function sameRealm({ path }: Operation, { collection }: Slot): boolean {
+  return !/.\//.test(collection) || path.split("/")[1] === collection.split("/")[1];
+}

@@ -1,0 +1,140 @@
+// Every file that a spec gives. The same spec and policy give the same bytes.
+import { someOf } from "../../document/wording.ts";
+import type { Policy } from "../../policy/load.ts";
+import type { Problem } from "../../problems/problem.ts";
+import { GENERATED_FOLDER } from "../../project/layout.ts";
+import { type Operation, routeOf, type Spec } from "../spec.ts";
+import { SchemaValidator } from "../validate.ts";
+import { Access, SHARED_TOKEN } from "./access.ts";
+import { expectSuccess } from "./asserts.ts";
+import { type Draft, printDraft } from "./draft.ts";
+import type { Fixture } from "./fixtures.ts";
+import { endsSession } from "./intent.ts";
+import { authRefusals, lacksAuthStatus, schemaRefusals } from "./negative.ts";
+import { Overrides } from "./overrides.ts";
+import { arrangeAndCall, testSuccess } from "./positive.ts";
+import { Resources } from "./resources.ts";
+import { type Api, Scenario } from "./scenario.ts";
+import { Obstacle } from "./value.ts";
+import { snakeCase } from "./words.ts";
+
+export interface GeneratedTest {
+  path: string;
+  text: string;
+  operationId?: string;
+  fixtures: Fixture[];
+  /** The variables that it expects to be given. */
+  needs: string[];
+}
+
+/** An operation without a test. */
+export interface Gap {
+  operationId: string;
+  route: string;
+  cause: "skipped" | "unsupported" | "unreachable";
+  reason: string;
+  /** The name under `openapi.values` that would give it one. */
+  unlock?: string;
+}
+
+export interface Suite {
+  tests: GeneratedTest[];
+  gaps: Gap[];
+  warnings: Problem[];
+}
+
+const SLUG_LENGTH = 100;
+
+export function generateSuite(spec: Spec, policy: Policy, tags: string[], onProgress?: (done: number, total: number) => void): Suite {
+  const overrides = new Overrides(policy, spec.operations);
+  const resources = new Resources(spec.operations);
+  const allowed = spec.operations.filter((operation) => !overrides.skipped.has(operation));
+  const shared = { resources, overrides, validator: new SchemaValidator("request") };
+  const suite: Suite = { tests: [], gaps: [], warnings: [...spec.warnings] };
+  const names = new Set<string>();
+  const add = (drafts: Draft[]) => {
+    const printed = drafts.map((draft) => ({ draft, ...printDraft(draft, spec.basePaths[0] ?? "", tags) }));
+    for (const { draft: { name: wanted, operation }, ...test } of printed) {
+      let name = wanted;
+      for (let count = 2; names.has(name); count++) name = `${wanted}_${count}`;
+      names.add(name);
+      suite.tests.push({ path: `${GENERATED_FOLDER}/${name}.hurl`, operationId: operation?.id, ...test });
+    }
+  };
+
+  let api: Api = { ...shared, access: new Access(allowed, resources) };
+  try {
+    if (api.access.login) add(sessionDrafts(api));
+  } catch (error) {
+    if (!(error instanceof Obstacle)) throw error;
+    const hint = error.unlock && `Give it under openapi.values.${error.unlock} in the policy.`;
+    suite.warnings.push({ message: `no setup file logs in, since ${error.reason}; credentials are variables instead`, hint });
+    api = { ...shared, access: new Access(allowed.filter((it) => it !== api.access.login?.operation && it !== api.access.register), resources) };
+  }
+
+  const unguarded: string[] = [];
+  for (const [at, operation] of spec.operations.entries()) {
+    onProgress?.(at, spec.operations.length);
+    const gap = { operationId: operation.id, route: routeOf(operation) };
+    try {
+      if (overrides.skipped.has(operation)) suite.gaps.push({ ...gap, cause: "skipped", reason: "the policy skips it" });
+      else {
+        add(draftsFor(api, operation));
+        if (lacksAuthStatus(operation)) unguarded.push(operation.id);
+      }
+    } catch (error) {
+      if (!(error instanceof Obstacle)) throw error;
+      suite.gaps.push({ ...gap, cause: error.isUnsupported ? "unsupported" : "unreachable", reason: error.reason, unlock: error.unlock });
+    }
+  }
+  if (unguarded.length > 0) {
+    const message = `no test tries bad credentials where neither 401 nor 403 is documented: ${someOf(unguarded, 3)}`;
+    suite.warnings.push({ message, hint: "Document the refusal in the spec." });
+  }
+  suite.warnings.push(...overrides.unused());
+  return suite;
+}
+
+/** The setup that logs in for every test, and the teardown that deletes the account if the setup registered one. */
+function sessionDrafts(api: Api): Draft[] {
+  const scenario = new Scenario(api, SHARED_TOKEN.replace(/token$/, ""));
+  const { register } = api.access;
+  scenario.logIn(register && scenario.make(register));
+  const steps = [...scenario.steps];
+  const [login] = register ? [] : steps;
+  // A second login could end the first session, so the setup is the test of the login.
+  if (login) expectSuccess(login, false);
+  const leftovers = scenario.cleanUp();
+  const ending = scenario.steps.slice(steps.length);
+  const metadata = { phase: "setup", ...login && { safety: "idempotent" } };
+  const setup = { name: "setup", operation: login?.operation, metadata, steps, leftovers, exports: true };
+  return ending.length > 0 ? [setup, { name: "teardown", metadata: { phase: "teardown" }, steps: ending, leftovers: [] }] : [setup];
+}
+
+function draftsFor(api: Api, operation: Operation): Draft[] {
+  const name = snakeCase(operation.id).slice(0, SLUG_LENGTH) || "operation";
+  const { login, register } = api.access;
+  const success = new Scenario(api);
+  const drafts: Draft[] = [];
+  if (operation !== login?.operation || register) {
+    testSuccess(success, operation);
+    // Without an account of its own, a logout may end the shared session too, so it comes last.
+    const metadata: Draft["metadata"] = endsSession(operation) && !register ? { phase: "teardown" } : {};
+    drafts.push({ name, operation, metadata, leftovers: success.cleanUp(), steps: success.steps });
+  }
+  if (endsSession(operation) || !operation.responses.some(({ status }) => /^(?:40[013]|422)$/.test(status))) return drafts;
+
+  const scenario = new Scenario(api);
+  const { step, made } = arrangeAndCall(scenario, operation);
+  // The request is refused, so it makes, changes and deletes nothing.
+  scenario.steps.pop();
+  if (made) scenario.things.pop();
+  for (const thing of scenario.things) thing.isGone = false;
+  const before = [...scenario.steps];
+  const leftovers = scenario.cleanUp();
+  const after = scenario.steps.slice(before.length);
+  for (const { folder, suffix, metadata, steps } of [...authRefusals(step), ...schemaRefusals(step, api.validator)]) {
+    drafts.push({ name: `${folder}/${name}_${suffix}`, operation, metadata, tag: folder, leftovers, steps: [...before, ...steps, ...after] });
+  }
+  return drafts;
+}

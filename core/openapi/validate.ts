@@ -1,0 +1,150 @@
+import { type OutputUnit, type SchemaObject, Validator } from "@cfworker/json-schema";
+import { flatten } from "./flatten.ts";
+import { type Place, type Schema, SCHEMA_LISTS, SCHEMA_MAPS, SUBSCHEMAS } from "./spec.ts";
+
+export interface Violation {
+  /** A JSON pointer into the value; empty for the value itself. */
+  pointer: string;
+  /** It follows the pointer in a sentence, and quotes nothing from the value but a field's name. */
+  message: string;
+  /** The keyword's place in the spec. */
+  place: string;
+}
+
+/** Checks values that travel one way. A request need not hold a `readOnly` field, nor a response a `writeOnly` one. */
+export class SchemaValidator {
+  readonly #validator = new Validator({}, { shortCircuit: false });
+  readonly #addresses = new Map<Schema, string>();
+  readonly #unregistered: Schema[] = [];
+
+  constructor(private direction: "request" | "response") {}
+
+  fits(schema: Schema, value: unknown): boolean {
+    return this.#errors(schema, value).length === 0;
+  }
+
+  violations(schema: Schema, value: unknown): Violation[] {
+    return causesAmong(this.#errors(schema, value)).map((error) => describe(error, schema, value));
+  }
+
+  #errors(schema: Schema, value: unknown): OutputUnit[] {
+    const address = this.#addressOf(schema);
+    for (let next; (next = this.#unregistered.pop());) {
+      this.#validator.addSchema(this.#translate(next, []), { retrievalURI: this.#addresses.get(next) });
+    }
+    return this.#validator.validateAt(value, address).errors;
+  }
+
+  #addressOf(schema: Schema): string {
+    let address = this.#addresses.get(schema);
+    if (address) return address;
+    this.#addresses.set(schema, address = `schema:/${this.#addresses.size}`);
+    this.#unregistered.push(schema);
+    return address;
+  }
+
+  /** Keeps the structure, so that an error's keyword location can be followed through the original. */
+  #translate(schema: Schema, excusedAbove: string[]): SchemaObject {
+    const { place: _, name: _name, examples: _examples, description: _description, ...keywords } = schema;
+    const flag = this.direction === "request" ? "readOnly" : "writeOnly";
+    const properties = schema.required || schema.allOf ? [...flatten(schema).properties] : [];
+    const excused = [...excusedAbove, ...properties.flatMap(([name, inner]) => flatten(inner)[flag] ? name : [])];
+    const inner = (part: Schema) => part.name ? { $ref: this.#addressOf(part) } : this.#translate(part, []);
+    const result: Record<string, unknown> = { ...keywords };
+    result.required = schema.required?.filter((name) => !excused.includes(name));
+    for (const key of SUBSCHEMAS) if (schema[key]) result[key] = inner(schema[key]);
+    for (const key of SCHEMA_LISTS) if (schema[key]) result[key] = schema[key].map(inner);
+    for (const key of SCHEMA_MAPS) {
+      if (schema[key]) result[key] = Object.fromEntries([...schema[key]].map(([name, part]) => [name, inner(part)]));
+    }
+    // One part of an allOf may require what another marks.
+    const requiresExcused = (part: Schema) => flatten(part).required.some((name) => excused.includes(name));
+    if (schema.allOf?.some(requiresExcused)) result.allOf = schema.allOf.map((part) => this.#translate(part, excused));
+    return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined));
+  }
+}
+
+/** The errors that no other explains. Where no branch of a choice fits, they are those of the one that comes closest. */
+function causesAmong(errors: OutputUnit[]): OutputUnit[] {
+  const causes: OutputUnit[] = [];
+  for (let at = 0; at < errors.length;) {
+    const error = errors[at++] as OutputUnit;
+    const isBelow = (other?: OutputUnit) => other?.keywordLocation.startsWith(`${error.keywordLocation}/`);
+    const isChoice = error.keyword === "anyOf" || error.keyword === "oneOf";
+    if (!isChoice) {
+      if (!isBelow(errors[at])) causes.push(error);
+      continue;
+    }
+    const first = at;
+    while (isBelow(errors[at])) at++;
+    const branchOf = ({ keywordLocation }: OutputUnit) =>
+      parseInt(keywordLocation.slice(error.keywordLocation.length + 1));
+    const branches = [...Map.groupBy(errors.slice(first, at), branchOf).values()].map(causesAmong);
+    const distance = (branch: OutputUnit[]) =>
+      branch.reduce(
+        (sum, { keyword, instanceLocation }) =>
+          sum + (keyword === "enum" || (keyword === "type" && instanceLocation === error.instanceLocation) ? 100 : 1),
+        0,
+      );
+    const closest = /\([1-9]\d* matches/.test(error.error)
+      ? undefined
+      : branches.sort((a, b) => distance(a) - distance(b))[0];
+    for (const cause of closest ?? [error]) causes.push(cause);
+  }
+  return causes;
+}
+
+function stepsOf(location: string): string[] {
+  return location.split("/").slice(1).map((step) =>
+    decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")
+  );
+}
+
+function describe(
+  { keyword, keywordLocation, instanceLocation, error }: OutputUnit,
+  root: Schema,
+  whole: unknown,
+): Violation {
+  const { schema, via } = schemaAt(root, stepsOf(keywordLocation).slice(0, -1));
+  const value = stepsOf(instanceLocation).reduce((outer, step) => Object(outer)[step], whole);
+  const pointer = decodeURIComponent(instanceLocation.slice(1));
+  const at = (place: Place, message: string) => ({ pointer, message, place: String(place) });
+  const place = `${schema.place}/${keyword}`;
+  const limit = schema[keyword as keyof Schema];
+  switch (keyword) {
+    case "type":
+      return at(place, `is ${kindOf(value)}, not ${schema.type?.join(" or ")}`);
+    case "required": {
+      const name = /"(.*)"/s.exec(error)?.[1] ?? "";
+      return { ...at(place, "is missing"), pointer: `${pointer}/${name.replaceAll("~", "~0").replaceAll("/", "~1")}` };
+    }
+    case "not":
+      return at(schema.place, /Properties$/.test(via) ? "is not a documented field" : "is not allowed");
+    case "enum":
+      return at(place, `is not ${schema.enum?.length === 1 ? "" : "one of "}${JSON.stringify(limit).slice(1, -1)}`);
+    case "oneOf":
+      return at(place, "fits more than one branch of oneOf");
+    default:
+      return at(place, `breaks ${keyword}${typeof limit === "object" || limit === undefined ? "" : `: ${limit}`}`);
+  }
+}
+
+function schemaAt(root: Schema, steps: string[]): { schema: Schema; via: string } {
+  let [schema, via] = [root, ""];
+  while (steps.length > 0) {
+    const step = steps.shift() as keyof Schema | "$ref";
+    if (step === "$ref") continue;
+    const inner = schema[via = step];
+    const next = inner instanceof Map
+      ? inner.get(steps.shift() ?? "")
+      : Array.isArray(inner)
+      ? inner[Number(steps.shift())]
+      : inner;
+    schema = next as Schema | undefined ?? schema;
+  }
+  return { schema, via };
+}
+
+function kindOf(value: unknown): string {
+  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+}
