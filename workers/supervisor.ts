@@ -12,6 +12,8 @@ export type Entries = Record<"command" | WorkerRequest["worker"], URL>;
 interface Running {
   worker: Worker;
   helpers: Map<number, Running>;
+  /** The ids of the process groups that it has running. */
+  groups: Set<number>;
 }
 
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
@@ -65,7 +67,7 @@ export function supervise(args: string[], entries: Entries): void {
     request?: WorkerRequest,
   ) => {
     const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, request) } });
-    const running: Running = { worker, helpers: new Map() };
+    const running: Running = { worker, helpers: new Map(), groups: new Set() };
     worker.onerror = (event) => {
       event.preventDefault();
       onCrash(event.message);
@@ -73,6 +75,12 @@ export function supervise(args: string[], entries: Entries): void {
     worker.onmessage = ({ data: message }: MessageEvent<FromWorker>) => {
       if (message.type === "exit") return running === command && proceed(message.code, message.next);
       if (message.type === "linger") return running === command && clearTimeout(deadline);
+      if (message.type === "process") {
+        if (message.state === "running") return void running.groups.add(message.pid);
+        // What was killed may be a wrapper, with the real Hurl below it.
+        if (running.groups.delete(message.pid) && message.state === "killed") killGroup(message.pid);
+        return;
+      }
       const { id } = message;
       const close = () => {
         stop(running.helpers.get(id));
@@ -120,10 +128,21 @@ export function supervise(args: string[], entries: Entries): void {
   proceed(0, []);
 }
 
-/** Ending a worker ends the processes that it started. */
+/** Ends a worker, and the processes that it started. */
 function stop(running: Running | undefined): void {
-  running?.worker.terminate();
-  for (const helper of running?.helpers.values() ?? []) stop(helper);
+  if (!running) return;
+  running.worker.terminate();
+  running.groups.forEach(killGroup);
+  running.groups.clear();
+  running.helpers.forEach(stop);
+}
+
+function killGroup(pid: number): void {
+  try {
+    Deno.kill(-pid, "SIGKILL");
+  } catch {
+    // It has already ended.
+  }
 }
 
 /** A Hurl that is still being killed can add a file while the folder is emptied, so this tries more than once. */

@@ -46,7 +46,7 @@ export type StoredBody = { base64: string } | { path: string; sha256: string };
 export interface BatchEnd {
   /** Holds the variables and the stored bodies, until it is given to `release`. */
   folder: string;
-  /** A signal from outside, such as Ctrl-C at the terminal, ended Hurl. */
+  /** A signal from outside, as when a whole container is stopped, ended Hurl. */
   interrupted: boolean;
   /** By file position, then by attempt: the body of the attempt's last call. A killed process stores none. */
   bodies: Map<number, (StoredBody | undefined)[]>;

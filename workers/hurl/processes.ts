@@ -1,6 +1,9 @@
 import { attempt } from "../../core/platform/os_error.ts";
+import { type FromWorker, workerScope } from "../protocol.ts";
 
 const VERSION_DEADLINE_MS = 5000;
+
+const supervisor = workerScope<never, FromWorker>();
 
 /** Starts Hurl's programs, and can end all that it started. */
 export class Processes {
@@ -21,10 +24,17 @@ export class Processes {
       stdin: "null",
       stdout: "piped",
       stderr: "piped",
+      // A terminal's Ctrl-C goes to the whole process group, and must not take a teardown with it.
+      detached: true,
     });
     const child = attempt("start", program, () => command.spawn());
     this.#running.add(child);
-    child.status.then(() => this.#running.delete(child));
+    const { pid } = child;
+    supervisor.postMessage({ type: "process", pid, state: "running" });
+    child.status.then(({ signal }) => {
+      this.#running.delete(child);
+      supervisor.postMessage({ type: "process", pid, state: signal ? "killed" : "exited" });
+    });
     return child;
   }
 
