@@ -30,6 +30,8 @@ export interface Stage {
 
 /** Sends a stage's tests through lanes of Hurl processes, and emits each one's result. */
 export class Execution {
+  /** Hurl has been given a file, so a request may have gone out. */
+  hasSent = false;
   readonly #queue: ChunkQueue;
   readonly #replays: ReplayQueue;
   readonly #earlierAttempts = new Map<PlannedTest, Attempt[]>();
@@ -128,6 +130,7 @@ export class Execution {
     const batch = this.#batchOf(tests, chunk.folder);
     const byPosition = new Map(tests.map((test) => [test.index, test]));
     announce(tests[0]);
+    this.hasSent = true;
     const end = await this.venue.hurl.run(batch, (ends) => {
       for (const fileEnd of ends) {
         const test = byPosition.get(fileEnd.position) as RunnableTest;

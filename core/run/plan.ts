@@ -16,7 +16,7 @@ import { type Shard, takeShard } from "../suite/shard.ts";
 import { connectionOf, type Readiness, readinessOf } from "./connection.ts";
 import type { Rules } from "./execution_copy.ts";
 import { type OnCopy, type PlannedTest, prepareTest } from "./prepare.ts";
-import { promiseCaptures } from "./setup.ts";
+import { promiseCaptures, withheldCaptures } from "./setup.ts";
 
 /** Everything decided before the first request. */
 export interface RunPlan extends Rules {
@@ -64,14 +64,17 @@ export async function planRun(
   const everyCase = selection.shard && [...gathering.tests()];
   const share = selection.shard && await takeShard(everyCase ?? [], [...setup, ...teardown], selection.shard);
   const tests: PlannedTest[] = [];
-  const add = (test: TestCase) => tests.push(prepareTest(files, test, tests.length, rules, onCopy));
+  const add = (test: TestCase, under = rules) => tests.push(prepareTest(files, test, tests.length, under, onCopy));
   for (const test of setup) {
     add(test);
     problems.push(...promiseCaptures(test, rules.promised));
   }
   for (const test of share?.tests ?? gathering.tests()) add(test);
   const isEmpty = tests.length === setup.length && !gathering.wantsPhases;
-  for (const test of teardown) add(test);
+  const withheld = withheldCaptures(setup, rules.promised);
+  // A teardown must not take a default for what a data row has captured.
+  const certain = new Map([...variables].filter(([name]) => !withheld.has(name)));
+  for (const test of teardown) add(test, { ...rules, variables: certain });
   if (problems.length > 0) throw new ProblemError(problems);
   if (isEmpty) tests.length = 0;
 
@@ -88,7 +91,7 @@ export async function planRun(
     shard: share?.shard,
     notices,
     noMatch: !isEmpty ? undefined : everyCase?.length ? leftOut : gathering.explainNone(),
-    missing: missingVariables(files, tests, rules, env),
+    missing: missingVariables(files, tests, rules, withheld, env),
   };
 }
 
@@ -105,7 +108,13 @@ async function narrowingOf(
   return changed && !affectsEveryTest(changed, policy, selection) ? changed : undefined;
 }
 
-function missingVariables(files: ProjectFiles, tests: PlannedTest[], rules: Rules, env?: string): RunPlan["missing"] {
+function missingVariables(
+  files: ProjectFiles,
+  tests: PlannedTest[],
+  rules: Rules,
+  withheld: Map<string, string>,
+  env?: string,
+): RunPlan["missing"] {
   const uses = tests.flatMap((test) => test.plan?.missing.map((use) => ({ ...use, test })) ?? []);
   return [...Map.groupBy(uses, ({ name }) => name)].map(([name, group]) => {
     const paths = [...new Set(group.map(({ test }) => test.path))];
@@ -122,6 +131,9 @@ function missingVariables(files: ProjectFiles, tests: PlannedTest[], rules: Rule
     const capturer = rules.promised.get(name);
     const hint = capturer
       ? `${capturer} captures it too late. Setup files run in path order, so rename one.`
+      : withheld.has(name)
+      ? `${withheld.get(name)} captures it, but a setup with data rows hands on no captures, and a teardown takes no ` +
+        "default for them. Capture it in a setup file without rows."
       : didYouMean(name, [...columns, ...rules.promised.keys(), ...rules.variables.keys()]) ??
         `${place} with --variable ${name}=VALUE, or as HURL_VARIABLE_${name}.`;
     return { name, paths, problem: { ...use, message, hint } };

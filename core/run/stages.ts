@@ -7,11 +7,13 @@ import type { RunPlan } from "./plan.ts";
 import { type PlannedTest, prepareTest } from "./prepare.ts";
 import { awaitReadiness } from "./readiness.ts";
 import { isFailing } from "./result.ts";
-import { SetupOutcome } from "./setup.ts";
+import { NOTHING_SENT, SetupOutcome } from "./setup.ts";
+
+const CLEANING_UP = "Cancelled. The teardown still runs; a second Ctrl-C ends it.";
 
 /**
  * Waits for the service, then runs the setup, the tests and the teardown. Resolves to false if `signal` cut it short.
- * Once the setup has begun, the teardown runs however the rest ends.
+ * Once anything has been sent, the teardown runs however the rest ends.
  */
 export async function runStages(
   plan: RunPlan,
@@ -24,11 +26,14 @@ export async function runStages(
   const { setup = [], tests = [], teardown = [] } = Object.groupBy(plan.tests, (it) => it.metadata.phase ?? "tests");
   const outcome = new SetupOutcome(plan);
   let hasFailure = false;
+  // A teardown that runs on its own is meant for what an earlier run has left.
+  let hasSent = teardown.length === plan.tests.length;
   let parsed: TestFile | undefined;
 
   /** Plans a test again if the setup's values change its copy or its gates. */
   const settled = (test: PlannedTest): PlannedTest => {
-    const refusal = outcome.blockOf(test);
+    const isNeedless = test.plan && test.metadata.phase === "teardown" && !hasSent;
+    const refusal = outcome.blockOf(test) ?? (isNeedless ? NOTHING_SENT : undefined);
     if (refusal) return { ...test, plan: undefined, refusal };
     const needsOption = (name: string) => spansLines(outcome.variables.get(name) ?? { text: "" });
     if (!test.plan?.awaitsSetup && !test.plan?.needs?.keys().some(needsOption)) return test;
@@ -46,7 +51,7 @@ export async function runStages(
   const runStage = async (planned: PlannedTest[], signal?: AbortSignal) => {
     const phase = planned[0]?.metadata.phase;
     const failFast = Boolean(plan.selection.failFast) && phase !== "teardown";
-    const all = setup.length > 0 ? planned.map(settled) : planned;
+    const all = tests.length < plan.tests.length ? planned.map(settled) : planned;
     await copies.written();
     // What the setup blocked is reported even when its failure has stopped the run.
     const isStopped = failFast && hasFailure;
@@ -64,19 +69,23 @@ export async function runStages(
         if (phase === "setup") outcome.record(test, status, captures);
       },
     );
-    return execution.run(signal);
+    return execution.run(signal).finally(() => hasSent ||= execution.hasSent);
   };
 
+  const announce = () => teardown.length > 0 && venue.emit({ event: "run_waiting", message: CLEANING_UP });
+  signal.addEventListener("abort", announce);
+  using _ = { [Symbol.dispose]: () => signal.removeEventListener("abort", announce) };
   let isWhole = true;
   try {
-    for (const stage of [...Map.groupBy(setup, ({ path }) => path).values(), tests]) {
-      isWhole &&= await runStage(stage, signal);
+    for (const stage of Map.groupBy(setup, ({ path }) => path).values()) {
+      // Hurl tells a file's captures only at its end, and the teardown needs them. Data rows hand on none.
+      const mustEnd = teardown.length > 0 && !stage[0]?.row;
+      isWhole &&= !signal.aborted && await runStage(stage, mustEnd ? undefined : signal);
     }
+    isWhole &&= await runStage(tests, signal);
   } finally {
     if (teardown.length > 0) {
-      const message = "Cancelled. The teardown is running; a second Ctrl-C skips it.";
-      if (!isWhole) venue.emit({ event: "run_waiting", message });
-      outcome.abandon();
+      outcome.dropDefaults();
       isWhole = await runStage(teardown) && isWhole;
     }
   }

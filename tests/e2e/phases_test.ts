@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
-import { finish, gets, outcomes, policy, processesWith, project, until } from "../support/project.ts";
+import { finish, fromSource, gets, outcomes, policy, processesWith, project, until } from "../support/project.ts";
 import { NEEDS_TMUX, onTerminal } from "../support/terminal.ts";
 
 const setup = (path, captures = "", rest = "") =>
@@ -96,10 +96,127 @@ Deno.test("teardown runs after --fail-fast and a first Ctrl-C, however long it t
     if (last === "/hang") setTimeout(() => child.kill("SIGINT"), 400);
     const { code, out } = await finish(child);
     assert.equal(code, 130);
-    assert.match(out, /The teardown is running/);
+    assert.match(out, /The teardown still runs/);
     assert.deepEqual(api.paths(), ["/hang", "/status/404", last, ...last === "/hang" ? [] : ["/end"]]);
     await until(() => processesWith(app.temp).length === 0);
     assert.deepEqual([...Deno.readDirSync(app.temp)], []);
+  }
+});
+
+/** Starts a run as a shell does, in a process group of its own, all of which gets each signal. */
+function startJob(app, ...args) {
+  const child = app.spawn([...fromSource(), "run", ...args], { detached: true });
+  return { child, signal: (name = "SIGINT") => Deno.kill(-child.pid, name) };
+}
+
+Deno.test("a terminal's first Ctrl-C lets a setup or teardown file end, with its captures", async () => {
+  await using api = startApi();
+  using app = project({
+    "qanstitution.yaml": policy(api.url),
+    "tests/a.hurl": gets("/a"),
+    "tests/s.hurl": setup("/made", 'id: jsonpath "$.path"', gets("/wait/500")),
+    "tests/t.hurl": setup("/later"),
+    "tests/z.hurl": teardown("/wait/501", "/drop{{id}}"),
+  });
+  for (const [during, between] of [["/wait/500", []], ["/wait/501", ["/later", "/a"]]]) {
+    api.received.length = 0;
+    const { child, signal } = startJob(app);
+    await until(() => api.paths().includes(during));
+    signal();
+    const { code, out } = await finish(child);
+    assert.deepEqual([code, api.paths()], [130, ["/made", "/wait/500", ...between, "/wait/501", "/drop/made"]]);
+    assert.match(out, /The teardown still runs/);
+  }
+});
+
+Deno.test("Hurl ends with the run at each signal to its group, even below a wrapper", async () => {
+  await using api = startApi();
+  using app = project({
+    "qanstitution.yaml": policy(api.url, [], { settings: { timeout: 60_000, connection: { hurl: "tools/hurl" } } }),
+    "tools/hurl": '#!/bin/sh\nhurl "$@"\nexit $?\n',
+    "tests/a.hurl": gets("/hang"),
+  });
+  Deno.chmodSync(`${app.root}/tools/hurl`, 0o755);
+  for (const signals of [["SIGINT"], ["SIGTERM"], ["SIGHUP"], ["SIGINT", "SIGINT"], ["SIGTERM", "SIGHUP"]]) {
+    if (signals.length > 1) app.write({ "tests/z.hurl": teardown("/hang") });
+    api.received.length = 0;
+    const { child, signal } = startJob(app);
+    for (const [at, name] of signals.entries()) {
+      await until(() => api.received.length > at);
+      // Sooner, it would be taken for an echo of the first.
+      if (at > 0) await new Promise((resume) => setTimeout(resume, 400));
+      signal(name);
+    }
+    assert.match((await finish(child)).out, /Cancelled/);
+    await until(() => processesWith(app.temp).length === 0);
+  }
+});
+
+Deno.test("a default stands in for a capture that was skipped in a test, but never in a teardown", async () => {
+  await using api = startApi();
+  using app = project({
+    "qanstitution.yaml": policy(api.url),
+    "tests/a.hurl": gets("/a/{{id}}"),
+    "tests/s.hurl": setup("/s\n[Options]\nskip: true", "id: body"),
+    "tests/y.hurl": teardown("/drop/{{id}}"),
+    "tests/z.hurl": teardown("/z", "/drop/{{id}}"),
+  });
+  const { code, statuses } = await app.run("--variable id=1");
+  assert.deepEqual([code, api.paths(), statuses.y, statuses.z], [1, ["/a/1", "/z"], "blocked", "error"]);
+
+  app.write({
+    "tests/s.csv": "n\n1\n",
+    "tests/s.hurl": `# entroping: data=s.csv\n${setup("/{{n}}", "id: body")}`,
+  });
+  const { err } = await app.run("--variable id=1");
+  assert.match(err, /needed by tests\/y.hurl[^]*s.hurl captures it, but a setup with data rows hands on no captures/);
+  assert.equal(api.received.length, 2);
+});
+
+Deno.test("a cookie is handed on only by a capture, and bytes arrive as base64", async () => {
+  await using api = startApi({ "/in": () => new Response("hi!", { headers: { "set-cookie": "SID=abc" } }) });
+  using app = project({
+    "qanstitution.yaml": policy(api.url),
+    "tests/a.hurl": gets("/{{raw}}", "/a\n[Cookies]\nSID: {{sid}}"),
+    "tests/s.hurl": setup("/in", 'sid: cookie "SID"\nraw: bytes'),
+  });
+  await app.run();
+  const sent = api.received.slice(1).map(({ path, headers }) => [path, headers.cookie]);
+  assert.deepEqual(sent, [[`/${btoa("hi!")}`, undefined], ["/a", "SID=abc"]]);
+});
+
+Deno.test("in a protected environment, teardown-backed needs a teardown that runs, and that needs a test", async () => {
+  await using api = startApi();
+  const writing = (text, label) => (label ? `# entroping: safety=${label}\n` : "") + text.replace("GET", "POST");
+  const backed = (text) => writing(text, "teardown-backed");
+  const dropsId = writing(teardown("/z/{{id}}"), "idempotent");
+  const cases = [
+    [{ s: backed(setup("/s", "id: body")), z: writing(teardown("/z")) }, ["/b"], /z.hurl cannot run here \(.*POST/],
+    [
+      {
+        r: backed(setup("/r", "n: body")),
+        s: writing(setup("/s", "m: body")),
+        t: setup("/{{m}}", "id: body"),
+        z: dropsId,
+      },
+      ["/b"],
+      /z.hurl cannot run here \(it will not get "id" from tests\/t.hurl/,
+    ],
+    [{ s: setup("/status/500", "id: body"), z: dropsId }, ["/status/500", "/b"], /will not get "id"/],
+    [{ s: setup("/s", "id: status"), z: dropsId }, ["/s", "/a", "/b", "/z/200"], /4 passed/],
+    [{ s: writing(setup("/s")), z: writing(teardown("/z"), "idempotent") }, [], /nothing to undo/],
+  ];
+  for (const [more, sent, message] of cases) {
+    const tests = Object.entries({ a: backed(gets("/a")), b: gets("/b"), ...more });
+    using app = project({
+      "qanstitution.yaml": policy(api.url),
+      "envs/prod.env": "",
+      ...Object.fromEntries(tests.map(([name, text]) => [`tests/${name}.hurl`, text])),
+    });
+    api.received.length = 0;
+    assert.match((await app.run("--env prod")).out, message);
+    assert.deepEqual(api.paths(), sent);
+    if (sent.length === 0) assert.match((await app.run("--env prod --dry-run")).out, /z.hurl +Blocked with the rest/);
   }
 });
 

@@ -33,10 +33,11 @@ export function project(files = {}) {
   const temp = `${home}/temp`;
   for (const folder of [root, temp]) Deno.mkdirSync(folder);
   writeFiles(root, files);
-  const spawn = ([program, ...args], { env = {}, cwd = "" } = {}) =>
+  const spawn = ([program, ...args], { env = {}, cwd = "", detached = false } = {}) =>
     new Deno.Command(program, {
       args,
       cwd: `${root}/${cwd}`,
+      detached,
       clearEnv: true,
       env: { ...cleanEnvironment(), TMPDIR: temp, ...env },
       stdin: "null",
