@@ -2,15 +2,15 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { counted, grouped } from "../document/wording.ts";
 import { countLines } from "../hurl/scanner.ts";
-import { plainValue, type Value } from "../hurl/variables.ts";
+import { plainValue } from "../hurl/variables.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
-import { nameComplaint } from "./environment.ts";
+import { nameComplaint, type Variables } from "./environment.ts";
 
 export interface DataRow {
   file: string;
   line: number;
   /** In the order of the columns. */
-  variables: Map<string, Value>;
+  variables: Variables;
 }
 
 interface CsvRecord {
@@ -42,14 +42,14 @@ export function parseRows(saved: string, file: string, wanted: string[]): DataRo
   const rows = records.map(({ line, cells }): DataRow => {
     if (cells.length < columns.length || cells.length > header.cells.length) {
       const message = `this row has ${counted(cells.length, "value")}, but the header has ${columns.length}`;
-      const hint = `Give each column a value, and put double quotes around one that holds ${
-        JSON.stringify(separator)
-      }.`;
+      const hint = header.cells.length === 1 && /^-?[\d.]+,\d+$/.test(cells.join(separator))
+        ? "Its decimal comma is read as a separator. Put double quotes around the number, or write it with a point."
+        : `Give each column a value, and put double quotes around one that holds ${JSON.stringify(separator)}.`;
       problems.push({ file, line, message, hint });
     } else if (cells.slice(columns.length).some((cell) => cell.trim())) {
       problems.push({ file, line, message: "this row has a value in a column without a name", hint: NEEDS_ROWS });
     }
-    const variables = new Map<string, Value>();
+    const variables: Variables = new Map();
     for (const [at, names] of columns.entries()) {
       for (const name of names) variables.set(name, plainValue(cells[at] ?? ""));
     }
@@ -117,9 +117,18 @@ function recordsIn(
   dialect: { delimiter: string; trim: boolean },
 ): CsvRecord[] {
   const records: CsvRecord[] = [];
+  const badQuote = () => {
+    const hint = 'Close the value with ", and write a double quote inside it as "".';
+    return new ProblemError({ file, line, message: "a quoted value in this row does not end as it should", hint });
+  };
+  const [edge, pad] = [`[${dialect.delimiter}]`, dialect.trim ? "[ \\t]*" : ""];
+  const wellQuoted = new RegExp(`(?<=^|${edge})${pad}"[^"]*(?:""[^"]*)*"${pad}(?=${edge}|$)`, "g");
   const on_record = (cells: string[]) => {
+    const end = cells.reduce((sum, cell) => sum + countLines(cell), line);
+    // relax_quotes lets any later quote close a value, which would swallow the rows between.
+    if (end > line && lines.slice(line - 1, end).join("\n").replace(wellQuoted, "").includes("\n")) throw badQuote();
     if (cells.some((cell) => cell.trim())) records.push({ line, cells });
-    line += cells.reduce((sum, cell) => sum + countLines(cell), 1);
+    line = end + 1;
     if (records.length <= MOST_ROWS + 1) return undefined;
     const message = `the data file has more than the limit of ${grouped(MOST_ROWS)} rows`;
     throw new ProblemError({ file, line, message, hint: "Split it between several tests." });
@@ -129,8 +138,6 @@ function recordsIn(
     parse(lines.slice(line - 1).join("\n"), { ...dialect, ...leniency, on_record });
     return records;
   } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    const hint = 'Close the value with ", and write a double quote inside it as "".';
-    throw new ProblemError({ file, line, message: "a quoted value in this row does not end as it should", hint });
+    throw error instanceof CsvError ? badQuote() : error;
   }
 }

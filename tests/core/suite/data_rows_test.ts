@@ -34,12 +34,21 @@ Deno.test("a row knows its line, its spaces and the type of each value", () => {
   ]);
 });
 
+Deno.test("a stray quote stays in its value", () => {
+  const rows = valuesIn('a,b\n5" nail,"Big" box\n6" nail,"two\nlines"\n', ["a", "b"]);
+  assert.deepEqual(rows, [['5" nail', '"Big" box'], ['6" nail', "two\nlines"]]);
+});
+
 Deno.test("a table that could be misread is refused at its line, without its values", async () => {
   const cases = [
     ["a,b\n1,2\ncanary\n", 3, /has 1 value, but the header has 2/],
     ["a,b\nDoe, canary,\n", 2, /has 3 values/],
     ["a,b,\n1,2,canary\n", 2, /column without a name/],
     ['a,b\n1,2\n"canary,2\n3,4\n', 3, /quoted value/],
+    ['a,b\nann,"1\ncanary,2\ncy,"3"\n', 2, /quoted value/],
+    ['a, b\nann, "1\ncanary, 2\ncy, "3"\n', 2, /quoted value/],
+    ['a|b\n"x\ny"|"1\ncanary|5" nail\n', 2, /quoted value/],
+    ["a\r\n1,5\r\n", 2, /decimal comma/],
     ["b,b\n1,2\n", 1, /two columns are named "b"/],
     ["a,b\n\n", 1, /no row follows/],
     ["\n,\n", 1, /empty/],
@@ -48,7 +57,7 @@ Deno.test("a table that could be misread is refused at its line, without its val
   for (const [source, line, message] of cases) {
     const [problem] = await problemsFrom(() => parseRows(source, "d.csv", ["a"]));
     assert.equal(problem.line, line, problem.message);
-    assert.match(problem.message, message);
+    assert.match(`${problem.message} ${problem.hint}`, message);
     assert.doesNotMatch(JSON.stringify(problem), /canary/);
   }
 });
