@@ -58,8 +58,7 @@ export async function planRun(
     protection: isGuarded ? { safety: selection.safety } : undefined,
   };
 
-  const gateVariables = policy.gates.flatMap(({ assert }) => assert.placeholders.map(({ name }) => name));
-  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), gateVariables);
+  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), policy);
   const { setup, teardown, problems } = gathering;
   const everyCase = selection.shard && [...gathering.tests()];
   const share = selection.shard && await takeShard(everyCase ?? [], [...setup, ...teardown], selection.shard);

@@ -17,19 +17,20 @@ const SEARCHED_LENGTH = 16 * SHOWN_LENGTH;
 /** A redactor that already knows the secret ones among the variables. */
 export function redactorFor({ policy, variables, tests, connection }: RunPlan): Redactor {
   const redactor = new Redactor(policy.document.redaction.names);
-  for (const [name, { text, secret }] of variables) {
-    if (secret) redactor.learn(text);
-    else redactor.learnNamed(name, text);
+  for (const given of [variables, ...tests.map(({ row }) => row?.variables)]) {
+    for (const [name, { text, secret }] of given ?? []) {
+      if (secret) redactor.learn(text);
+      else redactor.learnNamed(name, text);
+    }
   }
-  for (const { row } of tests) for (const [name, { text }] of row?.variables ?? []) redactor.learnNamed(name, text);
   if (connection.proxy) redactor.learnFrom(connection.proxy.replace(/^(?!\w+:\/\/)/, "http://"));
   return redactor;
 }
 
 /** The row's first value that is neither empty nor secret. */
 export function nameOfRow(redactor: Redactor, { variables }: DataRow): string | undefined {
-  for (const [column, { text }] of variables) {
-    if (!text.trim() || redactor.isSecretName(column) || redactor.maskKnown(text) !== text) continue;
+  for (const [column, { text, secret }] of variables) {
+    if (!text.trim() || secret || redactor.isSecretName(column) || redactor.maskKnown(text) !== text) continue;
     const name = text.trim().replace(/\s+/g, " ");
     return name.length > ROW_NAME_LENGTH ? `${name.slice(0, ROW_NAME_LENGTH).toWellFormed()}…` : name;
   }

@@ -1,5 +1,6 @@
 // From a selection to the test cases of a run.
 import type { ProjectFiles } from "../platform/project_files.ts";
+import type { Policy } from "../policy/load.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
 import { TESTS_FOLDER } from "../project/layout.ts";
@@ -34,12 +35,12 @@ export class Gathering {
   readonly #phased = new Set<string>();
   readonly #labels = new Set<string>();
 
-  /** With `changed`, only the tests that those paths affect. `gateVariables` may be columns of a data file too. */
+  /** With `changed`, only the tests that those paths affect. */
   constructor(
     private files: ProjectFiles,
     private selection: Selection,
     private changed: Set<string> | undefined,
-    private gateVariables: string[],
+    private policy: Policy,
   ) {
     const { candidates, others, paths, rerunFailures } = selection;
     for (const path of [...candidates, ...others]) this.#sources.set(path, this.#read(path));
@@ -79,7 +80,7 @@ export class Gathering {
   /** Why `tests` yielded none. */
   explainNone(): NoMatch {
     const { selection, files, changed } = this;
-    if (changed && !new Gathering(files, selection, undefined, this.gateVariables).tests().next().done) {
+    if (changed && !new Gathering(files, selection, undefined, this.policy).tests().next().done) {
       const since = selection.changedFrom === undefined ? "" : ` since ${selection.changedFrom}`;
       return { message: `No test is affected by the changes${since}.`, expected: true };
     }
@@ -108,7 +109,7 @@ export class Gathering {
 
   #casesOf(test: TestFile): TestCase[] {
     try {
-      return rowsOf(this.files, test, this.gateVariables)?.map((row) => ({ ...test, row })) ?? [test];
+      return rowsOf(this.files, test, this.policy)?.map((row) => ({ ...test, row })) ?? [test];
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       this.problems.push(...error.problems.slice(0, MOST_PROBLEMS_PER_FILE));

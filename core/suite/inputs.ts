@@ -4,12 +4,16 @@ import { optionOf, type Template } from "../hurl/syntax.ts";
 import { renderKnown } from "../hurl/template.ts";
 import { FileScope } from "../hurl/variables.ts";
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
+import type { Policy } from "../policy/load.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
+import { sentAsSecrets } from "../secrets/sent_variables.ts";
 import { type DataRow, parseRows } from "./data_rows.ts";
 import { loadTest, type TestFile } from "./test_file.ts";
 
 const DATA_SIZE_LIMIT = 16 * MEGABYTE;
+/** A placeholder, even in a skipped request, or a `variable` query. */
+const VARIABLE_USE = /(?<=\{\{[ \t]{0,9}|\bvariable[ \t]{1,9}")[^\s{}"]+/g;
 
 /** A file that a test names; when its name depends on a variable, only how its path begins. */
 export interface FileUse {
@@ -37,10 +41,15 @@ export function inputsOf(test: TestFile): FileUse[] {
   return data ? [{ path: data, complete: true }, ...bodies] : bodies;
 }
 
-/** Nothing for a test without a data file, or one that cannot run. `alsoWanted` are the variables of the gates. */
-export function rowsOf(files: ProjectFiles, test: TestFile, alsoWanted: string[] = []): DataRow[] | undefined {
+/** Nothing for a test without a data file, or one that cannot run. Only `policy` tells which columns are used, or secret. */
+export function rowsOf(files: ProjectFiles, test: TestFile, policy?: Policy): DataRow[] | undefined {
   const file = dataPathOf(test);
   if (!file || !test.parsed) return undefined;
+  const refusal = (message: string, hint: string) => {
+    const line = test.metadata.lines.get("data") ?? 1;
+    const excerpt = test.source.split("\n", line).at(-1)?.trimEnd();
+    return new ProblemError({ file: test.path, line, excerpt, message, hint });
+  };
   let source;
   try {
     source = files.read(file, DATA_SIZE_LIMIT);
@@ -48,15 +57,29 @@ export function rowsOf(files: ProjectFiles, test: TestFile, alsoWanted: string[]
     const [cause] = error instanceof ProblemError ? error.problems : [];
     if (!cause) throw error;
     if (cause.file) throw new ProblemError({ ...cause, hint: 'Save it as "CSV UTF-8".' });
-    const line = test.metadata.lines.get("data") ?? 1;
     const beside = files.list(posix.dirname(test.path)).map(({ name }) => name);
     const hint = didYouMean(test.metadata.values.get("data") ?? "", beside) ?? "Give its path from the test's folder.";
-    const excerpt = test.source.split("\n", line).at(-1)?.trimEnd();
-    throw new ProblemError({ file: test.path, line, excerpt, message: cause.message, hint });
+    throw refusal(cause.message, hint);
   }
   const scope = new FileScope();
   for (const entry of test.parsed.entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
-  return parseRows(source, file, [...new Set([...scope.needs.map(({ name }) => name), ...alsoWanted])]);
+  const inGates = policy?.gates.flatMap(({ assert }) => assert.placeholders) ?? [];
+  const wanted = [...new Set([...scope.needs, ...inGates].map(({ name }) => name))];
+  const rows = parseRows(source, file, wanted);
+  if (!policy) return rows;
+
+  const columns = [...rows[0]?.variables.keys() ?? []];
+  const used = new Set([...wanted, ...test.source.match(VARIABLE_USE) ?? []]);
+  if (!columns.some((name) => used.has(name))) {
+    // The columns are not listed: in a file without a header, they are values.
+    const hint = columns.map((name) => didYouMean(name, used)).find(Boolean) ?? "Name a column after a {{variable}}.";
+    throw refusal(`this test uses no column of ${file}, so every row would send the same requests`, hint);
+  }
+  const secrets = sentAsSecrets(test.parsed, columns, policy.document.redaction.names);
+  for (const { variables } of rows) {
+    for (const name of secrets) Object.assign(variables.get(name) ?? {}, { secret: true });
+  }
+  return rows;
 }
 
 /** The test with its rows, or the first reason why it cannot run. */

@@ -49,19 +49,55 @@ Deno.test("a value that turns out to be a credential does not stay as a row's na
   assert.doesNotMatch(all + app.stored(), /plainword42/);
 });
 
+Deno.test("nor does one whose request is never sent", async () => {
+  await using api = startApi();
+  const secretly = [
+    '\n{"password":"{{input}}"}',
+    '\n{"pin": {{input}}}',
+    '\n{"tenant": "{{input}}"}',
+    "\nAuthorization: Custom {{input}}",
+    "\n[BasicAuth]\nann: {{input}}",
+    "\n[Cookies]\nc: {{input}}",
+    "\n[Form]\nuser[password]: {{input}}",
+    "\n[Options]\nuser: ann:{{input}}",
+    '\n[Options]\nvariable: p={{input}}\n{"password":"{{p}}"}',
+    "?token={{input}}",
+  ];
+  const plainly = ['\n{"name":"{{input}}","password":"pw-{{input}}"}', "\n[BasicAuth]\n{{input}}: x"];
+  const files = [...secretly, ...plainly].flatMap((rest, at) => [
+    [`tests/${at}.csv`, `Input,label\n${at < secretly.length ? `canary${at}x,first\n42,short` : "ann,no"}\n`],
+    [`tests/${at}.hurl`, `# entroping: data=${at}.csv\n${gets("/status/500")}POST {{base_url}}/${rest}\n`],
+  ]);
+  using app = project({
+    "qanstitution.yaml": policy(api.url, [], { redaction: { names: ["tenant"] } }),
+    ...Object.fromEntries(files),
+  });
+  const { all, report } = await app.run("--report junit");
+  const names = report.tests.map(({ row }) => row.name).sort();
+  assert.deepEqual(names, [...plainly.map(() => "ann"), ...secretly.flatMap(() => ["first", "short"])].sort());
+  assert.doesNotMatch(all + app.stored(), /canary/);
+});
+
 Deno.test("bad data stops the run before any request, at its file and line", async () => {
   await using api = startApi();
   const cases = [
     [{ "tests/user.csv": "name\nann\n" }, /tests\/users.csv: it does not exist\n.*b.hurl:1\n[^]*"user.csv"\?/],
-    [{ "tests/users.csv": "nmae\nann\n" }, /"name" is not set, and tests\/users.csv has no such column.*\n.*b.hurl:2/],
+    [
+      { "tests/users.csv": "nmae,n\nann,1\n" },
+      /"name" is not set, and tests\/users.csv has no such column.*\n.*b.hurl:2/,
+    ],
+    [{ "tests/users.csv": "Nane\nann\n" }, /uses no column of tests\/users.csv.*\n.*b.hurl:1\n[^]*"name"\?/],
     [{ "tests/users.csv": "name,x\nann,1\nbob\n" }, /has 1 value, but the header has 2\n.*tests\/users.csv:3/],
     [{ "tests/users.csv": Uint8Array.of(110, 10, 0xe9) }, /not UTF-8[^]*users.csv[^]*CSV UTF-8/],
     [{ "tests/b.hurl": `# entroping: data=../../x.csv\n${gets("/b")}` }, /outside the project\n.*b.hurl:1/],
   ];
   for (const [files, message] of cases) {
-    const base = { "tests/a.hurl": gets("/a"), "tests/b.hurl": `# entroping: data=users.csv\n${gets("/{{name}}")}` };
+    const base = {
+      "tests/a.hurl": gets("/a"),
+      "tests/b.hurl": `# entroping: data=users.csv\n${gets("/{{name}}{{n}}")}`,
+    };
     using app = project({ "qanstitution.yaml": policy(api.url), ...base, ...files });
-    const { code, err } = await app.run();
+    const { code, err } = await app.run("--variable n=9");
     assert.equal(code, 1);
     assert.match(err, message);
   }
@@ -87,7 +123,7 @@ Deno.test("files that share a lock never overlap, while the rest do", async () =
     "qanstitution.yaml": policy(api.url, [], { settings: { parallel_workers: 8 } }),
     ...Object.fromEntries(files),
     "tests/rows.csv": "n\n1\n2\n3\n",
-    "tests/rows.hurl": `# entroping: data=rows.csv\n${locked("d")}`,
+    "tests/rows.hurl": `# entroping: data=rows.csv\n${locked("d")}[Asserts]\nvariable "n" > 0\n`,
   });
   for (const flags of ["", "", "--fail-fast"]) assert.equal((await app.run(`--parallel ${flags}`)).code, 0);
   assert.deepEqual([overlaps, api.received.length, api.load.peak], [[], 33, 3]);
