@@ -19,6 +19,8 @@ export interface Metadata {
 
 const COMMENT = /^[ \t\uFEFF]*#[ \t]*entroping[ \t]*:(.*)/i;
 const PAIR = /^([A-Za-z_]\w*)[ \t]*=(.*)$/;
+/** However it is punctuated, this is no prose: passing over it would run a teardown among the tests. */
+const MEANT_AS_PHASE = /^[ \t\uFEFF]*#[ \t]*entroping\W+phase\W+(?:set|tear)/i;
 const MANAGED_MARKER = /^managed-(?:begin|end)\b/;
 /** Frozen traffic states these once per request; the first stands for the file. */
 const REPEATABLE = new Set(["role", "captured_at"]);
@@ -29,7 +31,7 @@ export function readMetadata(source: string, parsed?: HurlFile): Metadata {
   for (const { text, line } of parsed?.comments ?? source.split("\n").map((text, at) => ({ text, line: at + 1 }))) {
     const comment = COMMENT.exec(text)?.[1]?.trim();
     const isProse = comment === undefined || (!text.includes("entroping") && !PAIR.test(comment));
-    const complaint = isProse ? undefined : record(metadata, comment, line);
+    const complaint = isProse && !MEANT_AS_PHASE.test(text) ? undefined : record(metadata, comment ?? "", line);
     if (complaint) metadata.problems.push({ ...complaint, line, excerpt: text.trim() });
   }
   return metadata;

@@ -21,7 +21,7 @@ export interface NoMatch {
 
 const MOST_PROBLEMS_PER_FILE = 10;
 /** These spare most files a parse that could find nothing. */
-const MAY_HAVE_PHASE = /entroping[ \t]*:[ \t]*phase\b/i;
+const MAY_HAVE_PHASE = /entroping\b(?:.*\bphase\b|[ \t]*:[ \t]*(?:setup|teardown)\b)/i;
 const MAY_HAVE_INPUTS = /entroping[ \t]*:[ \t]*data\b|file,/i;
 
 export class Gathering {
@@ -46,7 +46,9 @@ export class Gathering {
     for (const path of [...candidates, ...others]) this.#sources.set(path, this.#read(path));
     const phased = [...this.#sources].filter(([, source]) => source && MAY_HAVE_PHASE.test(source))
       .map(([path, source]) => loadTest(files, path, source))
-      .filter(({ metadata }) => metadata.values.has("phase"))
+      .filter(({ metadata: { values, problems } }) =>
+        values.has("phase") || problems.some(({ excerpt = "" }) => MAY_HAVE_PHASE.test(excerpt))
+      )
       .sort((a, b) => a.path < b.path ? -1 : 1);
     for (const { path, problem } of phased) {
       this.#phased.add(path);

@@ -226,6 +226,8 @@ Deno.test("a mistake in the setup stops the run before any request", async () =>
     [{ "tests/t.hurl": setup("/t", "token: body") }, /tests\/s.hurl captures "token" too\n.*tests\/t.hurl:5/],
     [{ "tests/t.hurl": "# entroping: phase=setpu\nGET {{base_url}}\n" }, /no phase "setpu"[^]*t.hurl:1[^]*"setup"\?/],
     [{ "tests/t.hurl": "# entroping: phase=teardown\nget /x\n" }, /expected a request[^]*tests\/t.hurl:2/],
+    ...[": phase=setup, lock=x", ": lock=x phase=setup", ": phase: teardown", " phase=setup", ": teardown"]
+      .map((rest) => [{ "tests/t.hurl": `# entroping${rest}\n${gets("/t")}` }, /key.*\n.*tests\/t.hurl:1/]),
     [{ "tests/r.hurl": setup("/{{token}}") }, /"token" is not set[^]*tests\/s.hurl captures it too late/],
   ];
   for (const [files, message] of cases) {
