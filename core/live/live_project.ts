@@ -14,6 +14,7 @@ import { eventsOf, readRunReport } from "../reports/stored_run.ts";
 import type { RunEvent } from "../run/events.ts";
 import { readHistory } from "../run/history.ts";
 import { type RunPorts, runTests } from "../run/run.ts";
+import { affectsSetup } from "../suite/changes.ts";
 import { environmentNames, environmentPath } from "../suite/environment.ts";
 import { suiteOutlines } from "../suite/manifest.ts";
 import type { RunRequest } from "../suite/selection.ts";
@@ -92,7 +93,7 @@ export class LiveProject {
   }
 
   #saved(changed: Set<string>): ProjectUpdate & { kind: "saved" } {
-    const wasSetup = this.#tests.hasSetupAmong([...changed]);
+    const wasSetup = affectsSetup(changed, this.#tests.setups);
     const tests = this.#list(changed);
     const environments = environmentNames(this.ports().files).filter((it) => isTouched(changed, environmentPath(it)));
     const policyChanged = this.#policyFiles.some((path) => isTouched(changed, path));
@@ -100,7 +101,7 @@ export class LiveProject {
       kind: "saved",
       tests,
       environments,
-      everything: policyChanged || wasSetup || this.#tests.hasSetupAmong(tests),
+      everything: policyChanged || wasSetup || affectsSetup(new Set(tests), this.#tests.setups),
     };
   }
 

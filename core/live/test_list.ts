@@ -30,8 +30,8 @@ export class TestList {
     return [...new Set(paths)].filter((path) => !/^(?:\.\.)?\//.test(path));
   }
 
-  hasSetupAmong(paths: string[]): boolean {
-    return paths.some((path) => this.#files.get(path)?.tests[0]?.phase === "setup");
+  get setups(): string[] {
+    return [...this.#files].flatMap(([path, { tests }]) => tests[0]?.phase === "setup" ? path : []);
   }
 
   /** Returns the files that are new, or that the changed paths affect. */

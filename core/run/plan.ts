@@ -1,13 +1,15 @@
 import { someOf } from "../document/wording.ts";
 import type { Connection } from "../hurl/runner.ts";
 import { changedPaths } from "../platform/git.ts";
+import { hurlFilesMatchingAt } from "../platform/git_grep.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
 import { DEFAULT_ENVIRONMENT, LOCK_FILE } from "../project/layout.ts";
-import { affectsEveryTest } from "../suite/changes.ts";
+import { affectsEveryTest, affectsSetup } from "../suite/changes.ts";
+import { isHurlPath } from "../suite/discover.ts";
 import { environmentNames, environmentPath, loadVariables } from "../suite/environment.ts";
 import { Gathering, type NoMatch, type TestCase } from "../suite/gather.ts";
 import { isProtected } from "../suite/safety.ts";
@@ -18,12 +20,17 @@ import type { Rules } from "./execution_copy.ts";
 import { type OnCopy, type PlannedTest, prepareTest } from "./prepare.ts";
 import { promiseCaptures, withheldCaptures } from "./setup.ts";
 
+/** For git, which takes POSIX patterns. */
+const SETUP_LINE = "entroping[[:blank:]]*:[[:blank:]]*phase[^a-z]*set";
+
 /** Everything decided before the first request. */
 export interface RunPlan extends Rules {
   policy: Policy;
   selection: Selection;
   /** The setup, then the tests, then the teardown, each in path order. */
   tests: PlannedTest[];
+  /** The paths of the setup files, even when nothing was selected. */
+  setups: string[];
   lanes: number;
   connection: Connection;
   ready?: Readiness;
@@ -84,6 +91,7 @@ export async function planRun(
     policy,
     selection,
     tests,
+    setups: [...new Set(setup.map(({ path }) => path))],
     lanes: selection.parallel ? Math.max(1, Math.min(settings.parallel_workers, mainCount)) : 1,
     connection: connectionOf(files, policy, variables),
     ready: readinessOf(policy, variables),
@@ -104,7 +112,10 @@ async function narrowingOf(
   const { saved, changedFrom } = selection;
   const paths = changedFrom === undefined ? saved : await changedPaths(files.root, changedFrom, shell);
   const changed = paths && new Set(paths);
-  return changed && !affectsEveryTest(changed, policy, selection) ? changed : undefined;
+  if (!changed || affectsEveryTest(changed, policy, selection)) return undefined;
+  if (changedFrom === undefined || !paths.some(isHurlPath)) return changed;
+  const setups = await hurlFilesMatchingAt(files.root, changedFrom, SETUP_LINE, shell);
+  return affectsSetup(changed, setups) ? undefined : changed;
 }
 
 function missingVariables(

@@ -5,8 +5,9 @@ import { loadPolicy, requireProject } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { SUITES_FOLDER, TESTS_FOLDER } from "../project/layout.ts";
+import { affectsSetup } from "../suite/changes.ts";
 import { resolveSelection, type RunRequest } from "../suite/selection.ts";
-import { planRun } from "./plan.ts";
+import { planRun, type RunPlan } from "./plan.ts";
 import type { RunPorts } from "./run.ts";
 import type { RunState } from "./state.ts";
 
@@ -32,10 +33,18 @@ export async function watchTests(
     });
   watcher.include(trees, []);
 
-  for (let due: RunRequest | undefined = request; !signal.aborted;) {
-    const status: string | undefined = due && (await run(due, noting())).completed?.status;
+  let setups: string[] = [];
+  for (let due = request; !signal.aborted;) {
+    const plan = await preview(due, noting(), ports);
+    // Checked each time, since a save to the policy or the suite can make the environment protected.
+    if (plan?.protection) {
+      const message = "--watch would send requests unasked, and this run's environment is protected";
+      throw new ProblemError({ message, hint: "Run without --watch, or choose another environment with --env." });
+    }
+    setups = plan?.setups ?? setups;
+    const state = due === request || !plan?.noMatch ? await run(due, noting()) : undefined;
     // A run that could not start still owes its tests.
-    const owed: RunRequest | undefined = status === "error" ? due : undefined;
+    const owed: RunRequest | undefined = state?.completed?.status === "error" ? due : undefined;
     let saved: string[] = [];
     while (saved.length === 0 && !signal.aborted) {
       saved = [...await watcher.changes(signal)].filter((path) =>
@@ -44,21 +53,26 @@ export async function watchTests(
           : read.values().some((file) => isTouched(new Set([path]), file))
       );
     }
-    due = owed && !owed.saved ? owed : { ...request, changedFrom: undefined, saved: [...owed?.saved ?? [], ...saved] };
-    if (!signal.aborted && !await selectsAnything(due, noting(), ports)) due = undefined;
+    const whole = { ...request, changedFrom: undefined };
+    if (affectsSetup(new Set(saved), setups)) due = whole;
+    else due = owed && !owed.saved ? owed : { ...whole, saved: [...owed?.saved ?? [], ...saved] };
   }
 }
 
 /** Swap files and backups. */
 const EDITOR_FILE = /(?:^|\/)[.#][^/]*$|~$/;
 
-/** A request that cannot be planned counts: running it shows why. */
-async function selectsAnything(request: RunRequest, files: ProjectFiles, { download, shell }: RunPorts) {
+/** Nothing for a request that cannot be planned: running it shows why. */
+async function preview(
+  request: RunRequest,
+  files: ProjectFiles,
+  { download, shell }: RunPorts,
+): Promise<RunPlan | undefined> {
   try {
     const policy = await loadPolicy(files, new RemoteImports(files, download));
-    return !(await planRun(files, policy, resolveSelection(files, request), shell)).noMatch;
+    return await planRun(files, policy, resolveSelection(files, request), shell);
   } catch (error) {
-    if (error instanceof ProblemError) return true;
+    if (error instanceof ProblemError) return undefined;
     throw error;
   }
 }

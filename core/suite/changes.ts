@@ -22,3 +22,8 @@ export function affectsTest(changed: Set<string>, files: ProjectFiles, path: str
     return changed.values().some((other) => other.startsWith(use.path) && !other.endsWith(".hurl"));
   });
 }
+
+/** `setups` are the setup files from before the change: one that is gone, or is now a test, affects every test too. */
+export function affectsSetup(changed: Set<string>, setups: string[]): boolean {
+  return setups.some((path) => isTouched(changed, path));
+}

@@ -104,6 +104,12 @@ Deno.test("--changed-from follows tests, the files they send and the policy", as
   assert.equal(await app.sent("--changed-from HEAD~1"), "nc");
   app.write({ "rules.yaml": "gates: []" });
   assert.equal(await app.sent("--changed-from HEAD"), "nbc");
+  app.write({ "tests/sé.hurl": `# entroping: phase=setup\n${gets("/s")}` });
+  await commit();
+  app.write({ "tests/sé.hurl": gets("/s") });
+  assert.equal(await app.sent("--changed-from HEAD"), "nbcs");
+  Deno.removeSync(`${app.root}/tests/sé.hurl`);
+  assert.equal(await app.sent("--changed-from HEAD"), "nbc");
   const { code, err } = await app.run("--changed-from=--output=x");
   assert.deepEqual([code, /no such branch/.test(err)], [1, true]);
 });

@@ -31,9 +31,23 @@ Deno.test("--watch reruns what each save affects, within the selection, and outl
     assert.deepEqual(await afterSaving({ "qanstitution.yaml": "project: [" }), []);
     await until(() => out.includes("invalid YAML"));
     assert.deepEqual(await afterSaving({ "qanstitution.yaml": policy(api.url) }), ["/a", "/b2", "/b3", "/c"]);
+    for (
+      const undo of [() => ({ "tests/s.hurl": gets("/s") }), () => Deno.removeSync(`${app.root}/tests/s.hurl`) ?? {}]
+    ) {
+      assert.equal((await afterSaving({ "tests/s.hurl": `# entroping: phase=setup\n${gets("/s")}` })).length, 5);
+      assert.deepEqual(await afterSaving(undo()), ["/a", "/b2", "/b3", "/c"]);
+    }
   } finally {
     child.kill("SIGINT");
     await Promise.all([...shown, child.status]);
   }
   assert.deepEqual([(await child.status).code, [...Deno.readDirSync(app.temp)]], [130, []]);
+});
+
+Deno.test("--watch is refused in a protected environment", async () => {
+  await using api = startApi();
+  using app = project({ "qanstitution.yaml": policy(api.url), "envs/prod.env": "", "tests/a.hurl": gets("/a") });
+  const { code, err } = await app.run("--watch --env prod");
+  assert.deepEqual([code, api.paths()], [1, []]);
+  assert.match(err, /environment is protected/);
 });
