@@ -31,8 +31,8 @@ export function readinessOf(policy: Policy, variables: Variables): Readiness | u
 export function connectionOf(files: ProjectFiles, policy: Policy, variables: Variables): Connection {
   const { connection } = policy.document.settings;
   const fieldOf = (name: keyof typeof connection) => ["settings", "connection", name];
-  const setting = (name: keyof typeof connection) =>
-    filled(connection[name] ?? "", fieldOf(name), policy, variables) || undefined;
+  const setting = (name: keyof typeof connection, text = connection[name] ?? "") =>
+    filled(text, fieldOf(name), policy, variables) || undefined;
   const file = (name: keyof typeof connection) => {
     const path = setting(name);
     if (!path) return undefined;
@@ -50,7 +50,19 @@ export function connectionOf(files: ProjectFiles, policy: Policy, variables: Var
   if (clientKey && !clientCert) {
     throw new ProblemError(policy.problemAt(fieldOf("client_key"), "is of no use alone", "Add client_cert."));
   }
-  return { caFile: file("ca_file"), clientCert, clientKey, proxy: setting("proxy"), noProxy: setting("no_proxy") };
+  // A "/", "#" or "@" in a password would end it. A ":" stays, since one variable may hold both user and password.
+  const encoded = (value: string) => encodeURIComponent(value.toWellFormed()).replaceAll("%3A", ":");
+  const proxy = connection.proxy?.replace(
+    /[^/]*@/,
+    (user) => filled(user, fieldOf("proxy"), policy, variables, encoded),
+  );
+  return {
+    caFile: file("ca_file"),
+    clientCert,
+    clientKey,
+    proxy: setting("proxy", proxy),
+    noProxy: setting("no_proxy"),
+  };
 }
 
 function complaintAbout(files: ProjectFiles, path: string): [message: string, hint: string] | undefined {
@@ -63,10 +75,16 @@ function complaintAbout(files: ProjectFiles, path: string): [message: string, hi
   }
 }
 
-function filled(text: string, field: string[], policy: Policy, variables: Variables): string {
+function filled(
+  text: string,
+  field: string[],
+  policy: Policy,
+  variables: Variables,
+  spell = (value: string) => value,
+): string {
   return text.replace(/\{\{\s*([^{}\s]+)\s*\}\}/g, (_, name: string) => {
     const value = variables.get(name);
-    if (value) return value.text;
+    if (value) return spell(value.text);
     const hint = didYouMean(name, variables.keys()) ?? "Set it in settings.env_defaults or in the environment's file.";
     throw new ProblemError(policy.problemAt(field, `the variable "${name}" is not set`, hint));
   });

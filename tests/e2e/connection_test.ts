@@ -44,7 +44,7 @@ Deno.test("the policy's own Hurl is the one that runs", async () => {
 Deno.test("the project's proxy replaces the shell's, and its password is no argument", async () => {
   let commandLines;
   await using proxy = startApi({
-    "/a": () => (commandLines = processesWith(app.temp), new Response("", { status: 502 })),
+    "/a": () => (commandLines = processesWith(app.temp), new Response(env.HURL_VARIABLE_gate, { status: 502 })),
   });
   await using direct = startApi();
   const connection = { proxy: proxy.url.replace("//", "//ann:{{gate}}@"), no_proxy: "localhost" };
@@ -53,13 +53,16 @@ Deno.test("the project's proxy replaces the shell's, and its password is no argu
     "tests/a.hurl": gets("/a"),
     "tests/b.hurl": `GET ${direct.url.replace("127.0.0.1", "localhost")}/b\n`,
   });
-  const env = { http_proxy: deadUrl(), NO_PROXY: "127.0.0.1", HURL_VARIABLE_gate: "canary-99" };
+  const env = { http_proxy: deadUrl(), NO_PROXY: "127.0.0.1", HURL_VARIABLE_gate: "canary/#@:%41 é-99" };
   const { all, tests } = await app.run("--verbose", { env });
   assert.deepEqual([proxy.paths(), direct.paths()], [["/a"], ["/b"]]);
-  assert.equal(proxy.received[0].headers["proxy-authorization"], `Basic ${btoa("ann:canary-99")}`);
+  assert.equal(
+    proxy.received[0].headers["proxy-authorization"],
+    `Basic ${new TextEncoder().encode(`ann:${env.HURL_VARIABLE_gate}`).toBase64()}`,
+  );
   assert.equal(tests.b.requests[0].gates[0].outcome, "failed");
   assert(commandLines.length > 0);
-  assert.doesNotMatch(all + app.stored() + commandLines, /canary-99/);
+  assert.doesNotMatch(all + app.stored() + commandLines, /canary/);
 });
 
 Deno.test("a CA file and a client certificate, over real TLS", { ignore: !isInstalled("openssl") }, async () => {
