@@ -10,7 +10,9 @@ import { eventsOf, parseRunReport, REPORT_SIZE_LIMIT } from "./stored_run.ts";
 export function mergeReports(files: ProjectFiles, paths: string[], cwd: string, formats: ReportFormat[]): RunState {
   const shards = paths.flatMap((path) => namedFiles(path, cwd, ".json")).flatMap((file) => {
     const source = readNamed(file, cwd, REPORT_SIZE_LIMIT);
-    return paths.includes(file) || source.includes('"split_sha256"')
+    // What is left of a report may end before it says that it is a shard's.
+    const isCutShort = !/[}\]]/.test(source.trimEnd().slice(-1));
+    return paths.includes(file) || isCutShort || source.includes('"split_sha256"')
       ? { file, report: parseRunReport(source, file) }
       : [];
   });

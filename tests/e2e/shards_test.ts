@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
-import { gets, policy, project } from "../support/project.ts";
+import { SOURCE_ROOT } from "../support/files.ts";
+import { fromSource, gets, policy, project } from "../support/project.ts";
 
 function suiteAt(url) {
   const tests = Array.from({ length: 9 }, (_, at) => [`tests/t${at}.hurl`, gets(at === 4 ? "/status/500" : `/t${at}`)]);
@@ -78,6 +79,7 @@ Deno.test("a missing, repeated or mismatched shard is refused, and nothing is wr
   app.write({ "tests/t0.hurl": gets("/edited") });
   await shard(app, "2/2", "", "edited");
   app.write({ "../shards/cut/run-latest.json": app.read("reports/run-latest.json").slice(0, 900) });
+  app.write({ "../shards/stub/2.json": app.read("reports/run-latest.json").slice(0, 90), "../shards/void/2.json": "" });
   const before = app.stored();
   const cases = {
     "": /missing shard 2\/2/,
@@ -87,6 +89,8 @@ Deno.test("a missing, repeated or mismatched shard is refused, and nothing is wr
     "../shards/split": /other --timings/,
     "../shards/edited": /other versions of them/,
     "../shards/cut": /cut short\n.*cut\/run-latest.json/,
+    "../shards/stub": /stub\/2.json/,
+    "../shards/void": /void\/2.json/,
     "earlier.json": /not of a shard/,
     "absent.json": /absent.json: it does not exist/,
   };
@@ -99,4 +103,17 @@ Deno.test("a missing, repeated or mismatched shard is refused, and nothing is wr
   for (const usage of ["--shard 5/4", "--shard 0/4", "--shard 2", "--timings x.json"]) {
     assert.equal((await app.entroping(`run ${usage}`)).code, 2);
   }
+});
+
+Deno.test("the Kubernetes recipe hands on no earlier report when its shard cannot run", async () => {
+  await using api = startApi();
+  using app = project({ ...suiteAt(api.url), "../shards/.keep": "" });
+  const recipe =
+    /args:\n +- \|\n([^]*?)\n +volumeMounts/.exec(Deno.readTextFileSync(`${SOURCE_ROOT}/docs/shards.md`))[1];
+  const script = recipe.replace("entroping run", '"$@" run').replaceAll("/shards/", "../shards/");
+  const pod = () => app.exec(["sh", "-c", script, "sh", ...fromSource()], { env: { JOB_COMPLETION_INDEX: "0" } });
+  await pod();
+  assert(app.has("../shards/1.json"));
+  app.write({ "qanstitution.yaml": "project: [" });
+  assert.deepEqual([(await pod()).code, app.has("../shards/1.json")], [1, false]);
 });
