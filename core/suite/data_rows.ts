@@ -9,7 +9,7 @@ import { nameComplaint, type Variables } from "./environment.ts";
 export interface DataRow {
   file: string;
   line: number;
-  /** In the order of the columns. */
+  /** In the order of the columns. The names of one column share one value, so it is secret under all or none. */
   variables: Variables;
 }
 
@@ -51,7 +51,8 @@ export function parseRows(saved: string, file: string, wanted: string[]): DataRo
     }
     const variables: Variables = new Map();
     for (const [at, names] of columns.entries()) {
-      for (const name of names) variables.set(name, plainValue(cells[at] ?? ""));
+      const value = plainValue(cells[at] ?? "");
+      for (const name of names) variables.set(name, value);
     }
     return { file, line, variables };
   });
