@@ -1,13 +1,15 @@
 import { someOf } from "../document/wording.ts";
 import type { Connection } from "../hurl/runner.ts";
 import { changedPaths } from "../platform/git.ts";
+import { hurlFilesMatchingAt } from "../platform/git_grep.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
 import { DEFAULT_ENVIRONMENT, LOCK_FILE } from "../project/layout.ts";
-import { affectsEveryTest } from "../suite/changes.ts";
+import { affectsEveryTest, affectsSetup } from "../suite/changes.ts";
+import { isHurlPath } from "../suite/discover.ts";
 import { environmentNames, environmentPath, loadVariables } from "../suite/environment.ts";
 import { Gathering, type NoMatch, type TestCase } from "../suite/gather.ts";
 import { isProtected } from "../suite/safety.ts";
@@ -16,7 +18,10 @@ import { type Shard, takeShard } from "../suite/shard.ts";
 import { connectionOf, type Readiness, readinessOf } from "./connection.ts";
 import type { Rules } from "./execution_copy.ts";
 import { type OnCopy, type PlannedTest, prepareTest } from "./prepare.ts";
-import { promiseCaptures } from "./setup.ts";
+import { promiseCaptures, withheldCaptures } from "./setup.ts";
+
+/** For git, which takes POSIX patterns. */
+const SETUP_LINE = "entroping[[:blank:]]*:[[:blank:]]*phase[^a-z]*set";
 
 /** Everything decided before the first request. */
 export interface RunPlan extends Rules {
@@ -24,6 +29,8 @@ export interface RunPlan extends Rules {
   selection: Selection;
   /** The setup, then the tests, then the teardown, each in path order. */
   tests: PlannedTest[];
+  /** The paths of the setup files, even when nothing was selected. */
+  setups: string[];
   lanes: number;
   connection: Connection;
   ready?: Readiness;
@@ -58,20 +65,22 @@ export async function planRun(
     protection: isGuarded ? { safety: selection.safety } : undefined,
   };
 
-  const gateVariables = policy.gates.flatMap(({ assert }) => assert.placeholders.map(({ name }) => name));
-  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), gateVariables);
+  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), policy);
   const { setup, teardown, problems } = gathering;
   const everyCase = selection.shard && [...gathering.tests()];
   const share = selection.shard && await takeShard(everyCase ?? [], [...setup, ...teardown], selection.shard);
   const tests: PlannedTest[] = [];
-  const add = (test: TestCase) => tests.push(prepareTest(files, test, tests.length, rules, onCopy));
+  const add = (test: TestCase, under = rules) => tests.push(prepareTest(files, test, tests.length, under, onCopy));
   for (const test of setup) {
     add(test);
     problems.push(...promiseCaptures(test, rules.promised));
   }
   for (const test of share?.tests ?? gathering.tests()) add(test);
   const isEmpty = tests.length === setup.length && !gathering.wantsPhases;
-  for (const test of teardown) add(test);
+  const withheld = withheldCaptures(setup, rules.promised);
+  // A teardown must not take a default for what a data row has captured.
+  const certain = new Map([...variables].filter(([name]) => !withheld.has(name)));
+  for (const test of teardown) add(test, { ...rules, variables: certain });
   if (problems.length > 0) throw new ProblemError(problems);
   if (isEmpty) tests.length = 0;
 
@@ -82,13 +91,14 @@ export async function planRun(
     policy,
     selection,
     tests,
+    setups: [...new Set(setup.map(({ path }) => path))],
     lanes: selection.parallel ? Math.max(1, Math.min(settings.parallel_workers, mainCount)) : 1,
     connection: connectionOf(files, policy, variables),
     ready: readinessOf(policy, variables),
     shard: share?.shard,
     notices,
     noMatch: !isEmpty ? undefined : everyCase?.length ? leftOut : gathering.explainNone(),
-    missing: missingVariables(files, tests, rules, env),
+    missing: missingVariables(files, tests, rules, withheld, env),
   };
 }
 
@@ -102,10 +112,19 @@ async function narrowingOf(
   const { saved, changedFrom } = selection;
   const paths = changedFrom === undefined ? saved : await changedPaths(files.root, changedFrom, shell);
   const changed = paths && new Set(paths);
-  return changed && !affectsEveryTest(changed, policy, selection) ? changed : undefined;
+  if (!changed || affectsEveryTest(changed, policy, selection)) return undefined;
+  if (changedFrom === undefined || !paths.some(isHurlPath)) return changed;
+  const setups = await hurlFilesMatchingAt(files.root, changedFrom, SETUP_LINE, shell);
+  return affectsSetup(changed, setups) ? undefined : changed;
 }
 
-function missingVariables(files: ProjectFiles, tests: PlannedTest[], rules: Rules, env?: string): RunPlan["missing"] {
+function missingVariables(
+  files: ProjectFiles,
+  tests: PlannedTest[],
+  rules: Rules,
+  withheld: Map<string, string>,
+  env?: string,
+): RunPlan["missing"] {
   const uses = tests.flatMap((test) => test.plan?.missing.map((use) => ({ ...use, test })) ?? []);
   return [...Map.groupBy(uses, ({ name }) => name)].map(([name, group]) => {
     const paths = [...new Set(group.map(({ test }) => test.path))];
@@ -122,6 +141,9 @@ function missingVariables(files: ProjectFiles, tests: PlannedTest[], rules: Rule
     const capturer = rules.promised.get(name);
     const hint = capturer
       ? `${capturer} captures it too late. Setup files run in path order, so rename one.`
+      : withheld.has(name)
+      ? `${withheld.get(name)} captures it, but a setup with data rows hands on no captures, and a teardown takes no ` +
+        "default for them. Capture it in a setup file without rows."
       : didYouMean(name, [...columns, ...rules.promised.keys(), ...rules.variables.keys()]) ??
         `${place} with --variable ${name}=VALUE, or as HURL_VARIABLE_${name}.`;
     return { name, paths, problem: { ...use, message, hint } };
