@@ -88,6 +88,26 @@ export function defineProgram(act: Act, stderr?: Output): Command {
       });
     });
 
+  const architect = program.command("architect").description("write and audit tests from the OpenAPI spec");
+  architect.command("build")
+    .description("generate tests from sources.spec; keeps files that were edited by hand")
+    .option("--new", "generate from the spec; this is the default")
+    .option("--changed-from <ref>", "only the files that the spec's changes since a git ref affect")
+    .option("--tag <tag>", "add this tag to every generated test; repeatable", repeatable(parseTag))
+    .addOption(new Option("--check", "write nothing, and exit 1 if a file is stale").conflicts(["force", "prune"]))
+    .option("--force", "replace files that were edited by hand too")
+    .option("--prune", "delete unedited files that the spec no longer gives")
+    .option("--verbose", "list every file, and every operation without a test")
+    .action((options) => act(async (host) => (await import("./commands/architect_build.ts")).build(options, host)));
+  architect.command("audit")
+    .description("show which operations the tests cover; exits 1 if one is uncovered or a reference is stale")
+    .addOption(new Option("--focus <focus>", "what to audit").choices(["logic"]).default("logic"))
+    .option("--changed-from <ref>", "also compare the spec with a git ref; then only a breaking change exits 1")
+    .addOption(
+      new Option("--output <format>", "how to print the result").choices(["text", "md", "json"]).default("text"),
+    )
+    .action((options) => act(async (host) => (await import("./commands/architect_audit.ts")).audit(options, host)));
+
   program.command("studio")
     .description("open the live terminal app; on a terminal, entroping alone does too")
     .option("--env <name>", "start in the environment envs/NAME.env")
@@ -180,6 +200,11 @@ function parseVariable(text: string): [string, string] {
   const equals = text.indexOf("=");
   if (equals > 0) return [text.slice(0, equals), text.slice(equals + 1)];
   throw new InvalidArgumentError("Write it as NAME=VALUE.");
+}
+
+function parseTag(text: string): string {
+  if (/^[A-Za-z0-9][\w.:/-]*$/.test(text)) return text;
+  throw new InvalidArgumentError("A tag holds letters, digits and _ . : / -.");
 }
 
 function parsePort(text: string): number {

@@ -32,16 +32,19 @@ export const LOOPBACK = "127.0.0.1";
 /** Loading a policy may cache and pin its remote imports. */
 const LOADS_POLICY = { read: [PROJECT], write: [`${STATE_FOLDER}/`, LOCK_FILE], env: true } satisfies Grant;
 
-const RUNS_TESTS: Grant = {
+const GENERATED = [`${TESTS_FOLDER}/`, `${ENVS_FOLDER}/`];
+
+const RUNS_TESTS = {
   ...LOADS_POLICY,
   write: [...LOADS_POLICY.write, `${REPORTS_FOLDER}/`],
   run: ["git"],
   workers: ["hurl", "download"],
-};
+} satisfies Grant;
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
   run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
   report: { read: [PROJECT, NAMED], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
+  architect: { ...RUNS_TESTS, write: [...LOADS_POLICY.write, ...GENERATED] },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
@@ -70,7 +73,7 @@ export const DEFAULT_GRANT: Grant = { env: true };
 export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: [HURL], sys: ["setPriority"] },
   download: { net: [HOST] },
-  engine: { ...RUNS_TESTS, sys: ["setPriority"] },
+  engine: { ...RUNS_TESTS, write: [...RUNS_TESTS.write, ...GENERATED], sys: ["setPriority"] },
   viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 

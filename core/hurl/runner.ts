@@ -28,6 +28,8 @@ export interface Batch {
   timeoutMs: number;
   /** Store response bodies until `release`. */
   keepBodies: boolean;
+  /** A terminal's Ctrl-C, which goes to the whole process group, must not reach this Hurl. */
+  isShielded?: boolean;
 }
 
 /** How one file ended. */
@@ -71,6 +73,10 @@ export interface HurlRunner {
   run(batch: Batch, onEnds: (ends: FileEnd[]) => void): Promise<BatchEnd>;
   /** Runs every entry of the files, failing or not, against the playbacks. */
   replay(files: string[], playbacks: Playback[]): Promise<FileEnd[]>;
+  /** A stored body; nothing if it is larger than the limit. */
+  readBody(path: string, limitBytes: number): Promise<Uint8Array | undefined>;
+  /** Has hurlfmt parse the text. Resolves to its error display, or to nothing if it accepts it. */
+  validate(text: string): Promise<string | undefined>;
   release(folder: string): Promise<void>;
   /** Ends every Hurl process. */
   stop(): Promise<void>;

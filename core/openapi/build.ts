@@ -1,7 +1,7 @@
 // From the spec to changes in the project: planned and validated first, and written only when asked.
 import { parseMessage } from "../hurl/output.ts";
 import { countLines } from "../hurl/scanner.ts";
-import { checksumOf } from "../platform/digest.ts";
+import { checksumOf } from "../platform/checksum.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
@@ -52,15 +52,27 @@ export interface BuildProgress {
 
 const CHECKSUM_LINE = /^# (?:entroping: )?checksum=(\w+)\n/m;
 
-export async function planBuild(request: BuildRequest, ports: RunPorts, onProgress?: (progress: BuildProgress) => void): Promise<BuildPlan> {
+export async function planBuild(
+  request: BuildRequest,
+  ports: RunPorts,
+  onProgress?: (progress: BuildProgress) => void,
+): Promise<BuildPlan> {
   const { files, shell } = ports;
   const { changedFrom, tags = [] } = request;
   const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
   const hurl = ports.hurl(hurlProgramOf(files, policy));
   onProgress?.({ stage: "Reading the spec", done: 0, total: 0 });
   const spec = loadSpec(files, policy);
-  const { tests, gaps, warnings } = generateSuite(spec, policy, tags, (done, total) => onProgress?.({ stage: "Generating", done, total }));
-  const earlier = changedFrom === undefined ? [] : generateSuite(loadSpecAt(files, policy, changedFrom, shell), policy, tags, undefined, false).tests;
+  const { tests, gaps, warnings, errors } = generateSuite(
+    spec,
+    policy,
+    tags,
+    (done, total) => onProgress?.({ stage: "Generating", done, total }),
+  );
+  if (errors.length > 0) throw new ProblemError(errors);
+  const earlier = changedFrom === undefined
+    ? []
+    : generateSuite(loadSpecAt(files, policy, changedFrom, shell), policy, tags).tests;
   const asBefore = new Map(earlier.map(({ path, text }) => [path, text]));
   const due = tests.filter(({ path, text }) => asBefore.get(path) !== text);
   onProgress?.({ stage: "Validating with hurlfmt", done: 0, total: 0 });
@@ -78,38 +90,72 @@ export async function planBuild(request: BuildRequest, ports: RunPorts, onProgre
   for (const path of present.difference(new Set(tests.map(({ path }) => path)))) {
     const before = files.read(path, TEST_SIZE_LIMIT);
     const { recorded, actual } = checksumsIn(before);
-    if (recorded && /^# entroping: source=openapi/m.test(before)) changes.push({ path, kind: "obsolete", before, isStale: recorded === actual, fixtures: [] });
+    if (recorded && /^# entroping: source=openapi/m.test(before)) {
+      changes.push({ path, kind: "obsolete", before, isStale: recorded === actual, fixtures: [] });
+    }
   }
   const rejection = await validation;
   if (rejection) throw invalid(due, rejection);
   const variables = needs.filter((name) => !Object.hasOwn(policy.document.settings.env_defaults, name));
-  return { spec: spec.files[0] ?? "", operations: spec.operations.length, tests: tests.length, changes, gaps, warnings, variables };
+  return {
+    spec: spec.files[0] ?? "",
+    operations: spec.operations.length,
+    tests: tests.length,
+    changes,
+    gaps,
+    warnings,
+    variables,
+  };
 }
 
 /** Makes all the changes or none. A file that is no longer as it was when they were planned stops them. */
 export function applyChanges(files: ProjectFiles, changes: Change[]): void {
   const moved = changes.filter(({ path, before }) => files.readIfPresent(path, TEST_SIZE_LIMIT) !== before);
   if (moved.length > 0) {
-    throw new ProblemError(moved.map(({ path }) => ({ message: `${path} has changed since this diff was made, so nothing was written`, hint: "Generate again." })));
+    throw new ProblemError(
+      moved.map(({ path }) => ({
+        message: `${path} has changed since this diff was made, so nothing was written`,
+        hint: "Generate again.",
+      })),
+    );
   }
   // A fixture that is there already may be the user's own.
   const fixtures = [...new Map(changes.flatMap(({ fixtures }) => fixtures))].filter(([path]) => !files.kindOf(path));
-  const texts = changes.flatMap(({ path, before, after }): [string, string][] => after === undefined || after === before ? [] : [[path, after]]);
+  const texts = changes.flatMap(({ path, before, after }): [string, string][] =>
+    after === undefined || after === before ? [] : [[path, after]]
+  );
   files.write([...fixtures, ...texts]);
   for (const { path, after } of changes) if (after === undefined) files.remove(path);
 }
 
-function changeFor(files: ProjectFiles, test: Pick<GeneratedTest, "path" | "text" | "fixtures">, exists: boolean): Change[] {
+function changeFor(
+  files: ProjectFiles,
+  test: Pick<GeneratedTest, "path" | "text" | "fixtures">,
+  exists: boolean,
+): Change[] {
   const { path, text } = test;
   const checksum = checksumOf(text);
   const line = `# ${path === ENV_EXAMPLE ? "" : "entroping: "}checksum=${checksum}\n`;
   const after = text.replace(/^(?:# entroping: .*\n)+|$/, (head) => head + line);
-  const fixtures = test.fixtures.map(({ name, content }): Change["fixtures"][number] => [path.replace(/[^/]*$/, `${FIXTURE_FOLDER}/${name}`), content]);
+  const fixtures = test.fixtures.map((
+    { name, content },
+  ): Change["fixtures"][number] => [path.replace(/[^/]*$/, `${FIXTURE_FOLDER}/${name}`), content]);
   if (!exists) return [{ path, kind: "new", after, isStale: true, fixtures }];
   const before = files.read(path, TEST_SIZE_LIMIT);
   const { recorded, actual } = before === after ? { recorded: checksum, actual: checksum } : checksumsIn(before);
-  if (actual === checksum) return fixtures.every(([path]) => files.kindOf(path)) ? [] : [{ path, kind: "updated", before, after: before, isStale: true, fixtures }];
-  return [{ path, kind: recorded === actual ? "updated" : "edited", before, after, isStale: recorded !== undefined && recorded !== checksum, fixtures }];
+  if (actual === checksum) {
+    return fixtures.every(([path]) => files.kindOf(path))
+      ? []
+      : [{ path, kind: "updated", before, after: before, isStale: true, fixtures }];
+  }
+  return [{
+    path,
+    kind: recorded === actual ? "updated" : "edited",
+    before,
+    after,
+    isStale: recorded !== undefined && recorded !== checksum,
+    fixtures,
+  }];
 }
 
 /** Git and editors change line endings by themselves, so that is no edit. */
@@ -120,7 +166,8 @@ function checksumsIn(saved: string): { recorded?: string; actual: string } {
 
 /** The spec's own server may be production, so only one on this machine is offered. */
 function envExample({ server, basePaths: [basePath = ""] }: Spec, needs: string[]): string {
-  const origin = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?=\/|$)/.exec(server)?.[0] ?? "http://localhost:8080";
+  const origin = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?=\/|$)/.exec(server)?.[0] ??
+    "http://localhost:8080";
   return [
     "# What the generated tests need. Copy to local.env, which git ignores, then: entroping run --env local",
     `base_url=${origin}${encodeURI(basePath.toWellFormed()).replaceAll("%25", "%")}`,

@@ -23,16 +23,25 @@ export function unlockHint(unlock: string): string {
 /** The operations without a test, and the warnings. Unless `complete`, only the commonest reasons. */
 export function planRemarks({ gaps, warnings }: BuildPlan, complete: boolean): Block[] {
   const { unsupported = [], unreachable = [] } = Object.groupBy(gaps, ({ cause }) => cause);
-  const groups = [...Map.groupBy(unreachable, ({ reason, unlock }) => `${reason} ${unlock}`).values()].sort((a, b) => b.length - a.length);
+  const groups = [...Map.groupBy(unreachable, ({ reason, unlock }) => `${reason} ${unlock}`).values()].sort((a, b) =>
+    b.length - a.length
+  );
   const shown = complete ? groups : groups.slice(0, MOST_GAPS);
   const blocks = shown.flatMap((group) => {
     const { reason, unlock } = group[0] as Gap;
     return [
-      paragraph(reason.replace(/^./, (first) => first.toUpperCase()), toned("muted", unlock ? ` · set ${unlockHint(unlock)}` : "")),
+      paragraph(
+        reason.replace(/^./, (first) => first.toUpperCase()),
+        toned("muted", unlock ? ` · set ${unlockHint(unlock)}` : ""),
+      ),
       paragraph(toned("accent", `  ${someOf(group.map(({ operationId }) => operationId), complete ? Infinity : 3)}`)),
     ];
   });
-  if (shown.length < groups.length) blocks.push(paragraph(toned("muted", `… and ${counted(groups.length - shown.length, "other reason")}; --verbose shows all.`)));
+  if (shown.length < groups.length) {
+    blocks.push(
+      paragraph(toned("muted", `… and ${counted(groups.length - shown.length, "other reason")}; --verbose shows all.`)),
+    );
+  }
   const named = unsupported.map(({ operationId, route, reason, unlock }) => ({
     message: `${operationId} (${route}) has no test: ${reason}`,
     hint: unlock && `Give a value under openapi.values.${unlock} in the policy.`,
@@ -46,7 +55,11 @@ export function planRemarks({ gaps, warnings }: BuildPlan, complete: boolean): B
 export function planFigures({ operations, gaps, tests }: BuildPlan): Block {
   const skipped = gaps.filter(({ cause }) => cause === "skipped").length;
   const figures = [
-    { value: grouped(operations - gaps.length), label: `of ${counted(operations, "operation")} exercised`, tone: "good" as const },
+    {
+      value: grouped(operations - gaps.length),
+      label: `of ${counted(operations, "operation")} exercised`,
+      tone: "good" as const,
+    },
     ...skipped > 0 ? [{ value: grouped(skipped), label: "skipped", tone: "muted" as const }] : [],
     { value: grouped(tests), label: tests === 1 ? "test" : "tests" },
   ];

@@ -184,3 +184,8 @@ export function responseFor({ responses }: Operation, status: number): Response 
   const named = (name: string) => responses.find((response) => response.status === name);
   return named(String(status)) ?? named(`${Math.floor(status / 100)}XX`) ?? named("default");
 }
+
+/** The schema that every value fits. */
+export function anything(place: Place): Schema {
+  return { place, examples: [] };
+}

@@ -16,6 +16,16 @@ export function changedPaths(root: string, ref: string, env: Record<string, stri
   });
 }
 
+/** The project's Hurl files that had a line matching the POSIX `pattern` at `ref`. */
+export function hurlFilesMatchingAt(root: string, ref: string, pattern: string, env: Record<string, string>): string[] {
+  const commit = commitOf(root, ref, env);
+  const args = ["grep", "-lziE", "--no-color", "--no-full-name", "-e", pattern, commit, "--", ":(icase)*.hurl"];
+  const { success, stdout, stderr } = runGit(root, env, args);
+  // Finding nothing is a failure too, but a silent one.
+  if (!success && stderr) throw new ProblemError({ message: `git could not search ${ref}: ${stderr}` });
+  return decoder.decode(stdout).split("\0").filter(Boolean).map((name) => name.slice(commit.length + 1));
+}
+
 /** Reads project files as they were at `ref`. */
 export function filesAt(
   root: string,

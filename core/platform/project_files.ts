@@ -101,19 +101,25 @@ export class ProjectFiles {
   }
 
   /** Replaces the files only once all of them are safely on disk. */
-  write(files: [path: string, text: string][]): void {
+  write(files: [path: string, content: string | Uint8Array][]): void {
     const staged: string[] = [];
     try {
-      for (const [path, text] of files) {
+      for (const [path, content] of files) {
         this.#prepare(path, staged);
         staged.push(path);
-        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), encoder.encode(text)));
+        const bytes = typeof content === "string" ? encoder.encode(content) : content;
+        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), bytes));
       }
       for (const [path] of files) this.#publish(path);
     } catch (error) {
       for (const path of staged) this.#discard(path);
       throw error;
     }
+  }
+
+  remove(path: string): void {
+    this.realPath(path);
+    attempt("delete", path, () => Deno.removeSync(this.absolute(path)));
   }
 
   /** Replaces `path` with an empty file of our own, so two writers never share one. */

@@ -6,6 +6,8 @@ import type { FieldPath, YamlFile } from "../project/yaml_file.ts";
 import { type Condition, parseCondition } from "./condition.ts";
 import type { Enforcement, GateRule, ImportDocument } from "./schema.ts";
 
+const CONTRACT_GATE = "response matches openapi";
+
 /** A gate as reports show it. */
 export interface GateInfo {
   id: string;
@@ -27,8 +29,8 @@ export interface GateInfo {
 export interface Gate {
   info: GateInfo;
   condition: Condition;
-  /** Ready to be added to a response. */
-  assert: Assert;
+  /** Ready to be added to a response. The contract gate, which Entroping judges itself, has none. */
+  assert?: Assert;
   /** Points at the assert in the policy; `offset` is a place within it. */
   problem(message: string, hint?: string, offset?: number): Problem;
 }
@@ -111,12 +113,16 @@ function compileGate(
       import_chain: importChain,
     },
     condition: parsed("condition", "condition", parseCondition),
-    assert: { ...assert, text: `${assert.text}\n`, line: 0 },
+    assert: assert && { ...assert, text: `${assert.text}\n`, line: 0 },
     problem: (message, hint, offset) => document.problemAt([...path, "gate"], message, hint, offset),
   };
 }
 
-function parseGateAssert(source: string): Assert {
+function parseGateAssert(source: string): Assert | undefined {
+  if (source.toLowerCase().replace(/\s+/g, " ") === CONTRACT_GATE) return undefined;
+  if (/^response\b/i.test(source)) {
+    throw new ProblemError({ message: 'unknown query "response"', hint: `Did you mean "${CONTRACT_GATE}"?` });
+  }
   if (/[\r\n]/.test(source)) {
     throw new ProblemError({ message: "it spans several lines", hint: "Write one gate for each assert." });
   }

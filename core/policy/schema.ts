@@ -34,7 +34,7 @@ const gate = z.strictObject({
     "Which requests it applies to: true, or clauses such as method == 'POST' and path startswith '/api'.",
     z.union([text, z.literal(true)]),
   ),
-  gate: about("One Hurl assert, such as: status < 500", text),
+  gate: about('One Hurl assert, such as "status < 500", or "response matches openapi".', text),
   enforcement: about("block fails the test, warn is shown, audit_only appears in reports alone.", oneOf(ENFORCEMENTS)),
   final: about("Whether importing policies are forbidden to replace it.", z.prefault(flag, false)),
 });
@@ -91,6 +91,17 @@ const settings = z.strictObject({
   ),
 });
 
+const openapi = z.strictObject({
+  values: about(
+    "What generated tests send, by the name of a parameter or field, or by OPERATION_ID.NAME. Text may use {{variables}}.",
+    z.prefault(z.record(z.string(), z.unknown()), {}),
+  ),
+  skip: about(
+    "Operations that generated tests never call: ids, paths, or a method and a path. * is any text.",
+    list(text),
+  ),
+});
+
 export const policySchema = z.strictObject({
   project: oneLine,
   version: z.optional(label),
@@ -114,6 +125,7 @@ export const policySchema = z.strictObject({
     z.strictObject({ names: about("Further variables, headers and fields whose values are secret.", list(text)) }),
     {},
   ),
+  openapi: about("Overrides for the tests that are generated from sources.spec.", z.prefault(openapi, {})),
   settings: z.prefault(settings, {}),
 });
 

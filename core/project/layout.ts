@@ -8,6 +8,8 @@ export const SUITES_FOLDER = "suites";
 export const REPORTS_FOLDER = "reports";
 export const STATE_FOLDER = ".entroping";
 
+export const GENERATED_FOLDER = `${TESTS_FOLDER}/generated`;
+export const ENV_EXAMPLE = `${ENVS_FOLDER}/generated.env.example`;
 export const IMPORT_CACHE = `${STATE_FOLDER}/imports`;
 export const LATEST_RUN = `${STATE_FOLDER}/latest-run.json`;
 export const EVENT_LOG = `${STATE_FOLDER}/latest-run-events.jsonl`;

@@ -10,6 +10,8 @@ export interface Exchange {
   redirects: HurlCall[];
   call: HurlCall;
   body?: StoredBody;
+  /** Those whose path may stand before the API's own paths. */
+  baseUrls: string[];
   /** A variable's value at that moment; nothing if it was unset, or is of a kind that Hurl cannot be handed. */
   variable(name: string): Value | undefined;
 }
@@ -30,8 +32,9 @@ const BODY_QUERIES = new Set(["body", "bytes", "rawbytes", "sha256", "md5", "jso
 const TEXT_QUERIES = new Set(["body", "jsonpath", "regex"]);
 const decoder = new TextDecoder();
 
-export function readsBody({ query }: Assert): boolean {
-  return BODY_QUERIES.has(query.name);
+/** The contract gate, which has no assert, does. */
+export function readsBody(assert: Assert | undefined): boolean {
+  return !assert || BODY_QUERIES.has(assert.query.name);
 }
 
 export function keyOf({ assert, variables, fact, playback }: Question): string {

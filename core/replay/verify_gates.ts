@@ -11,8 +11,10 @@ const STAND_INS = new Map([["jsonpath", "{}"], ["xpath", "<a/>"], ["regex", "a"]
 
 /** Has the installed Hurl parse each gate and compile its paths and patterns. Throws a problem for each it rejects. */
 export async function verifyGates(hurl: HurlRunner, gates: Gate[]): Promise<void> {
-  if (gates.length === 0) return;
-  const trials = gates.flatMap((gate) => trialsOf(gate.assert).map((question) => ({ gate, question })));
+  const trials = gates.flatMap((gate) =>
+    gate.assert ? trialsOf(gate.assert).map((question) => ({ gate, question })) : []
+  );
+  if (trials.length === 0) return;
   const answers = await replay(hurl, trials.map(({ question }) => question), 1);
   const causes = new Map<Gate, string>();
   for (const [at, { gate }] of trials.entries()) {

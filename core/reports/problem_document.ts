@@ -3,7 +3,7 @@ import { placeOf, type Problem } from "../problems/problem.ts";
 
 export const HEALTH_MARKS = { ok: toned("good", "✓"), warn: toned("warn", "!"), error: toned("bad", "✗") };
 
-export function problemBlock(label: "error" | "note", problem: Problem): Block {
+export function problemBlock(label: "error" | "warning" | "note", problem: Problem): Block {
   const { message, line, column, excerpt, hint } = problem;
   const place = placeOf(problem);
   const title: Span[] = [{ text: `${label}: `, tone: label === "error" ? "bad" : "warn", strong: true }, message];

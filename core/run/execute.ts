@@ -164,6 +164,7 @@ export class Execution {
       connection: this.plan.connection,
       followRedirects: this.plan.followRedirects,
       timeoutMs: this.plan.policy.document.settings.timeout,
+      isShielded: tests.some(({ metadata }) => metadata.phase),
       keepBodies: tests.some(({ plan }) => plan.needsBodies),
     };
   }
@@ -197,6 +198,9 @@ export class Execution {
   #answer(checks: Check[]): Promise<unknown> {
     return Promise.all(checks.map(async (check) => {
       if (check.answer || !check.exchange) return;
+      if (!check.gate.assert) {
+        return void (check.answer = await this.plan.contract?.judge(check.exchange, this.venue.hurl));
+      }
       const question = questionFor(check.gate.assert, check.exchange);
       check.answer = "reason" in question ? { verdict: "unjudged", ...question } : await this.#replays.ask(question);
     }));

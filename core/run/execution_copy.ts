@@ -18,9 +18,11 @@ import type { Gate } from "../policy/gate.ts";
 import type { Waiver } from "../policy/schema.ts";
 import { locate, type Problem } from "../problems/problem.ts";
 import { readsBody } from "../replay/question.ts";
+import { generatedBaseUrl } from "../suite/base_url.ts";
 import type { DataRow } from "../suite/data_rows.ts";
 import type { Variables } from "../suite/environment.ts";
 import { type FileUse, fileUse } from "../suite/inputs.ts";
+import { uniqueValue } from "../suite/unique.ts";
 import { adapted } from "./adapt_entry.ts";
 
 /** What applies to every test of a run. */
@@ -89,11 +91,23 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     missing: [],
   };
   const scope = new FileScope();
-  const own = test.row?.variables;
-  const isPromised = (name: string) => rules.promised.has(name) && !own?.has(name);
+  const own = new Map(test.row?.variables);
+  const baseUrl = own.has("base_url") || rules.promised.has("base_url")
+    ? undefined
+    : generatedBaseUrl(test.metadata, rules.variables);
+  if (baseUrl !== undefined && baseUrl !== rules.variables.get("base_url")?.text) {
+    own.set("base_url", { text: baseUrl, typed: false });
+  }
+  const isPromised = (name: string) => rules.promised.has(name) && !own.has(name);
+  const valueOf = (name: string) => {
+    const known = own.get(name) ?? rules.variables.get(name);
+    const drawn = known ? undefined : uniqueValue(name);
+    if (drawn) own.set(name, drawn);
+    return known ?? drawn;
+  };
   const given = (name: string) => {
     if (scope.sets(name)) return undefined;
-    if (!isPromised(name)) return (own?.get(name) ?? rules.variables.get(name))?.text;
+    if (!isPromised(name)) return valueOf(name)?.text;
     plan.awaitsSetup = true;
   };
   const render = (template: Template) => renderKnown(template, given);
@@ -101,7 +115,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     if (isPromised(name)) {
       plan.needs ??= new Map();
       if (!plan.needs.has(name)) plan.needs.set(name, plan.requests.length);
-    } else if (!rules.variables.has(name) && !own?.has(name) && !plan.missing.some((it) => it.name === name)) {
+    } else if (!valueOf(name) && !plan.missing.some((it) => it.name === name)) {
       plan.missing.push({ name, use: use() });
     }
   };
@@ -127,14 +141,15 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
       if (match !== false) gates.push(gate);
       if (match) certain.push(gate);
       const { id, enforcement } = gate.info;
-      if (match && enforcement === "block" && !waivers.some(({ rule_id }) => rule_id === id)) injected.push(gate);
+      const blocks = enforcement === "block" && !waivers.some(({ rule_id }) => rule_id === id);
+      if (match && blocks && gate.assert) injected.push(gate);
       else if (readsBody(gate.assert) && (match !== false || (readsAddress && mayRedirect))) plan.needsBodies = true;
     }
     if (isSent) {
       for (const name of entry.files) plan.files.push(fileUse(test.path, name, given));
       scope.enterResponse(entry);
       for (const gate of certain) {
-        for (const { name, offset } of gate.assert.placeholders) {
+        for (const { name, offset } of gate.assert?.placeholders ?? []) {
           if (!scope.sets(name)) need(name, () => gate.problem("", undefined, offset));
         }
       }
@@ -153,13 +168,13 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
       sets: fieldsOf(entry, "Options").filter(({ name }) => name[0] === "variable").map(({ value }) => value),
       captures: capturesOf(entry).map(({ query, redact }) => ({ query, redact })),
     });
-    return withAsserts(copy, injected.map(({ assert }) => assert));
+    return withAsserts(copy, injected.flatMap(({ assert }) => assert ?? []));
   });
 
   const asOptions = [...rules.variables].filter(([name, value]) =>
-    spansLines(value) && !isPromised(name) && !own?.has(name)
+    spansLines(value) && !isPromised(name) && !own.has(name)
   );
-  for (const [name, value] of [...asOptions, ...own ?? []]) {
+  for (const [name, value] of [...asOptions, ...own]) {
     if (entries[0]) entries[0] = withOption(entries[0], "variable", assignment(name, value));
   }
   return { plan, copy: printHurl({ ...test.parsed, entries }, lineRecorder(plan)) };

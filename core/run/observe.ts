@@ -137,7 +137,7 @@ function readAttempts(
 
     const known = own;
     const variable = (name: string) => known?.has(name) ? known.get(name) : rules.variables.get(name);
-    const exchange: Exchange = { call, redirects: attempt.calls.slice(0, -1), variable };
+    const exchange: Exchange = { call, redirects: attempt.calls.slice(0, -1), baseUrls: planned.baseUrls, variable };
     const addresses: Address[] = [];
     const position = observation.requests.length - 1;
     for (const gate of rules.gates) {

@@ -1,7 +1,7 @@
 import { someOf } from "../document/wording.ts";
 import type { Connection } from "../hurl/runner.ts";
-import { changedPaths } from "../platform/git.ts";
-import { hurlFilesMatchingAt } from "../platform/git_grep.ts";
+import type { Contract } from "../openapi/contract.ts";
+import { changedPaths, hurlFilesMatchingAt } from "../platform/git.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
@@ -33,6 +33,8 @@ export interface RunPlan extends Rules {
   setups: string[];
   lanes: number;
   connection: Connection;
+  /** Present when a gate asks for it. */
+  contract?: Contract;
   ready?: Readiness;
   shard?: Shard;
   notices: Problem[];
@@ -65,7 +67,16 @@ export async function planRun(
     protection: isGuarded ? { safety: selection.safety } : undefined,
   };
 
-  const gathering = new Gathering(files, selection, await narrowingOf(files, policy, selection, shell), policy);
+  const contract = policy.gates.some(({ assert }) => !assert)
+    ? (await import("../openapi/contract.ts")).loadContract(files, policy)
+    : undefined;
+  notices.push(...contract?.spec.warnings ?? []);
+  const gathering = new Gathering(
+    files,
+    selection,
+    narrowingOf(files, policy, selection, shell, contract?.spec.files),
+    policy,
+  );
   const { setup, teardown, problems } = gathering;
   const everyCase = selection.shard && [...gathering.tests()];
   const share = selection.shard && await takeShard(everyCase ?? [], [...setup, ...teardown], selection.shard);
@@ -94,6 +105,7 @@ export async function planRun(
     setups: [...new Set(setup.map(({ path }) => path))],
     lanes: selection.parallel ? Math.max(1, Math.min(settings.parallel_workers, mainCount)) : 1,
     connection: connectionOf(files, policy, variables),
+    contract,
     ready: readinessOf(policy, variables),
     shard: share?.shard,
     notices,
@@ -103,18 +115,21 @@ export async function planRun(
 }
 
 /** The changed paths that narrow the selection, if any do. */
-async function narrowingOf(
+function narrowingOf(
   files: ProjectFiles,
   policy: Policy,
   selection: Selection,
   shell: Record<string, string>,
-): Promise<Set<string> | undefined> {
+  specFiles: string[] = [],
+): Set<string> | undefined {
   const { saved, changedFrom } = selection;
-  const paths = changedFrom === undefined ? saved : await changedPaths(files.root, changedFrom, shell);
+  const paths = changedFrom === undefined ? saved : changedPaths(files.root, changedFrom, shell);
   const changed = paths && new Set(paths);
-  if (!changed || affectsEveryTest(changed, policy, selection)) return undefined;
+  if (!changed || affectsEveryTest(changed, policy, selection) || specFiles.some((path) => changed.has(path))) {
+    return undefined;
+  }
   if (changedFrom === undefined || !paths.some(isHurlPath)) return changed;
-  const setups = await hurlFilesMatchingAt(files.root, changedFrom, SETUP_LINE, shell);
+  const setups = hurlFilesMatchingAt(files.root, changedFrom, SETUP_LINE, shell);
   return affectsSetup(changed, setups) ? undefined : changed;
 }
 

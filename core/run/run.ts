@@ -11,6 +11,7 @@ import { renderRunReports } from "../reports/run_reports.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
+import { wrongBaseNotice } from "../suite/base_url.ts";
 import { describeSelection, resolveSelection, type RunRequest } from "../suite/selection.ts";
 import { hurlProgramOf } from "./connection.ts";
 import { Copies } from "./copies.ts";
@@ -109,7 +110,7 @@ export async function runTests(
       removal = staged.remove();
       if (redactor.known > knownAtStart) journal.reviseResults((result) => remaskResult(redactor, result));
     }
-    for (const notice of isWhole ? idleWaivers(plan, journal.flush()) : []) {
+    for (const notice of isWhole ? [...idleWaivers(plan, journal.flush()), ...wrongBase(plan, journal.flush())] : []) {
       journal.emit({ event: "notice", ...notice });
     }
     const state = journal.flush();
@@ -196,4 +197,13 @@ function idleWaivers({ tests, shard }: RunPlan, { results }: RunState): Problem[
       return waiverNotice(waiver, says, "Remove it.");
     })
   );
+}
+
+function wrongBase({ tests }: RunPlan, { results }: RunState): Problem[] {
+  const generated = tests.filter(({ metadata }) => metadata.values.get("source") === "openapi");
+  const statuses = generated.flatMap(({ index }) =>
+    results[index]?.requests.flatMap(({ status }) => status ?? []) ?? []
+  );
+  const isLost = statuses.length > 0 && statuses.every((status) => status === 404);
+  return isLost && generated[0] ? [wrongBaseNotice(generated[0].metadata)] : [];
 }

@@ -64,7 +64,11 @@ export function resultOf(
     if (answer.verdict === "failed") {
       const { title, actual, expected, detail } = answer.message;
       request.gates.push({ rule_id, outcome: level === "waived" ? "waived" : "failed" });
-      const explained = { actual, expected, detail: detail && `${title}: ${detail}` };
+      const explained = {
+        actual,
+        expected,
+        detail: detail && `${title}:${detail.startsWith("\n") ? "" : " "}${detail}`,
+      };
       const failure = {
         ...place,
         ...explained,

@@ -63,7 +63,7 @@ export function rowsOf(files: ProjectFiles, test: TestFile, policy?: Policy): Da
   }
   const scope = new FileScope();
   for (const entry of test.parsed.entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
-  const inGates = policy?.gates.flatMap(({ assert }) => assert.placeholders) ?? [];
+  const inGates = policy?.gates.flatMap(({ assert }) => assert?.placeholders ?? []) ?? [];
   const wanted = [...new Set([...scope.needs, ...inGates].map(({ name }) => name))];
   const rows = parseRows(source, file, wanted);
   if (!policy) return rows;

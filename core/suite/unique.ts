@@ -13,7 +13,10 @@ export function uniqueName(alphabet: Alphabet, length: number): string {
 }
 
 /** A fresh value, if the name is one of these. `pick` chooses a position below its argument. */
-export function uniqueValue(name: string, pick = (count: number) => Math.floor(Math.random() * count)): Value | undefined {
+export function uniqueValue(
+  name: string,
+  pick = (count: number) => Math.floor(Math.random() * count),
+): Value | undefined {
   const [isOurs, alphabet = "letters", length = USUAL_LENGTH] = NAME.exec(name) ?? [];
   if (!isOurs) return undefined;
   const characters = ALPHABETS[alphabet as Alphabet];

@@ -14,6 +14,7 @@ export interface Lane {
   /** Holds the files, as `POSITION.hurl`. */
   folder: string;
   cwd?: string;
+  isShielded?: boolean;
   env: Record<string, string>;
   /** The options of the process whose first file has this position. */
   args(first: number): string[];
@@ -42,7 +43,7 @@ export async function runLane(lane: Lane, positions: number[]): Promise<{ legs: 
     const first = pending[0];
     const paths = pending.map((position) => copyPath(lane.folder, position));
     const args = ["--json", "--no-color", "--error-format", "long", ...lane.args(first), ...paths];
-    const child = lane.processes.start(lane.program, args, lane.env, lane.cwd);
+    const child = lane.processes.start(lane.program, args, lane.env, lane.cwd, lane.isShielded);
     const diagnostics = new Diagnostics(child.stderr, lane.folder);
     const { finished, killed } = await readResults(lane, child, diagnostics, pending);
     const { code, signal } = await child.status;

@@ -15,7 +15,13 @@ export class Processes {
     return this.#stops;
   }
 
-  start(program: string, args: string[], env: Record<string, string>, cwd?: string): Deno.ChildProcess {
+  start(
+    program: string,
+    args: string[],
+    env: Record<string, string>,
+    cwd?: string,
+    detached = false,
+  ): Deno.ChildProcess {
     const command = new Deno.Command(program, {
       args,
       cwd,
@@ -24,16 +30,16 @@ export class Processes {
       stdin: "null",
       stdout: "piped",
       stderr: "piped",
-      // A terminal's Ctrl-C goes to the whole process group, and must not take a teardown with it.
-      detached: true,
+      detached,
     });
     const child = attempt("start", program, () => command.spawn());
     this.#running.add(child);
     const { pid } = child;
-    supervisor.postMessage({ type: "process", pid, state: "running" });
+    // Deno ends the others with their worker.
+    if (detached) supervisor.postMessage({ type: "process", pid, state: "running" });
     child.status.then(({ signal }) => {
       this.#running.delete(child);
-      supervisor.postMessage({ type: "process", pid, state: signal ? "killed" : "exited" });
+      if (detached) supervisor.postMessage({ type: "process", pid, state: signal ? "killed" : "exited" });
     });
     return child;
   }

@@ -50,6 +50,7 @@ export function createHurlRunner(
       folder: `${scratch}/${batch.folder}`,
       program: programs.hurl,
       cwd,
+      isShielded: batch.isShielded,
       env: withProxy(env, batch.connection),
       args: (first) => keepBodies ? [...options, "--report-json", reportFolder(own.path, first)] : options,
       // --max-time is per request, so a file that hangs ends by itself within twice its timeout. Waiting that
@@ -89,6 +90,16 @@ export function createHurlRunner(
       return version;
     },
     stop: () => processes.stop(),
+    readBody: (path, limitBytes) =>
+      Promise.resolve(Deno.statSync(path).size > limitBytes ? undefined : Deno.readFileSync(path)),
+    async validate(text) {
+      const name = String(folders++);
+      await stage(name, [[0, text]]);
+      const args = ["--no-color", "--out", "json", copyPath(`${scratch}/${name}`, 0)];
+      const { success, stderr } = await processes.start(programs.hurlfmt, args, env).output();
+      await release(name);
+      return success ? undefined : new TextDecoder().decode(stderr);
+    },
     async replay(files, playbacks) {
       using server = startReplayServer(playbacks);
       const own = newFolderWith(`${REPLAY_URL}=${server.url}\n`);

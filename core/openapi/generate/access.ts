@@ -11,7 +11,18 @@ import { plain, snakeCase } from "./words.ts";
 /** What the setup file captures for every other test. */
 export const SHARED_TOKEN = "generated_token";
 
-const TOKEN_FIELDS = ["accesstoken", "token", "jwt", "authtoken", "access", "idtoken", "sessiontoken", "apikey", "key", "sessionid"];
+const TOKEN_FIELDS = [
+  "accesstoken",
+  "token",
+  "jwt",
+  "authtoken",
+  "access",
+  "idtoken",
+  "sessiontoken",
+  "apikey",
+  "key",
+  "sessionid",
+];
 
 export class Access {
   /** `token` is where the answer holds it; without that, it comes as the scheme's cookie. */
@@ -23,14 +34,19 @@ export class Access {
   constructor(operations: Operation[], resources: Resources) {
     this.#schemes = [...new Set(operations.flatMap(({ security }) => security.flat()))];
     const open = operations.filter((it) => it.method === "POST" && !it.path.includes("{") && takesPassword(it));
-    const logins = open.filter((it) => says(it, /\b(?:(?:log|sign) ?(?:in|on)|authenticate|auth|tokens?|sessions?)\b/) && !registers(it) && !says(it, /reset|change|forgot|update/));
+    const logins = open.filter((it) =>
+      says(it, /\b(?:(?:log|sign) ?(?:in|on)|authenticate|auth|tokens?|sessions?)\b/) && !registers(it) &&
+      !says(it, /reset|change|forgot|update/)
+    );
     this.register = open.find((it) => registers(it)) ??
       open.find((it) => !logins.includes(it) && isOpen(it) && /^(?:user|account)$/.test(resources.nounOf(it)));
-    const carriesToken = ({ kind, carrier }: Scheme) => kind === "bearer" || (kind === "header" && /auth|token|session/i.test(carrier));
+    const carriesToken = ({ kind, carrier }: Scheme) =>
+      kind === "bearer" || (kind === "header" && /auth|token|session/i.test(carrier));
     this.login = [...logins, ...this.register ? [this.register] : []].flatMap((operation) => {
       const token = tokenIn(operation);
       const scheme = (token && this.#schemes.find(carriesToken)) ?? this.#schemes.find(({ kind }) => kind === "cookie");
-      const isSet = token && scheme && (scheme.kind !== "cookie" || !successOf(operation)?.headers.includes("set-cookie"));
+      const isSet = token && scheme &&
+        (scheme.kind !== "cookie" || !successOf(operation)?.headers.includes("set-cookie"));
       return scheme ? { operation, scheme, token: isSet ? token : undefined } : [];
     })[0];
     if (!this.login) this.register = undefined;
@@ -44,7 +60,11 @@ export class Access {
     const chosen = usable.find((all) => all.some((scheme) => this.isLoggedInto(scheme))) ?? usable[0];
     if (chosen || isOpen(operation)) return chosen ?? [];
     const { name, kind } = demands.flat().find((scheme) => !isSupported(scheme)) as Scheme;
-    throw new Obstacle(`its security scheme ${name} is ${kind === "undefined" ? "not defined" : "of a kind that is not supported"}`, undefined, true);
+    throw new Obstacle(
+      `its security scheme ${name} is ${kind === "undefined" ? "not defined" : "of a kind that is not supported"}`,
+      undefined,
+      true,
+    );
   }
 
   isLoggedInto(scheme: Scheme): boolean {
@@ -97,6 +117,8 @@ function tokenIn(operation: Operation): JsonPath | undefined {
 /** An API key in the Authorization header often has a word before it, which only the description gives. */
 function prefixFor({ kind, carrier, description = "" }: Scheme): string[] {
   if (kind !== "header" || !/^authorization$/i.test(carrier)) return [];
-  const word = /\bBearer\b/i.test(description) ? "Bearer" : /["'`: ](Token|JWT)(?:["'`]| +[<{[x$])/i.exec(description)?.[1];
+  const word = /\bBearer\b/i.test(description)
+    ? "Bearer"
+    : /["'`: ](Token|JWT)(?:["'`]| +[<{[x$])/i.exec(description)?.[1];
   return word ? [`${word} `] : [];
 }

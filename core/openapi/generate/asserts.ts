@@ -34,13 +34,19 @@ export function expectSuccess(step: Step, creates: boolean, hasItems = false): v
   const [response] = possible;
   const isAlike = (other: Response) => response && other.content.length > 0 && schemaOf(other) === schemaOf(response);
   // A default response is as likely to describe errors.
-  if (!response || !possible.every(isAlike) || /^(?:default|204|205|3..)$/.test(response.status) || operation.method === "HEAD") return;
+  if (
+    !response || !possible.every(isAlike) || /^(?:default|204|205|3..)$/.test(response.status) ||
+    operation.method === "HEAD"
+  ) return;
   const media = jsonIn(response.content) ?? response.content[0];
   if (!media) return;
   if (response.content.length > 1 && !media.type.includes("*")) step.accept = media.type;
   if (!media.type.includes("*")) step.asserts.push(`header "Content-Type" contains ${quote(media.type)}`);
   const isStructured = media.schema && /object|array/.test(typeOf(flatten(media.schema)) ?? "object");
-  if (!media.schema || !(isJson(media.type) || (media.type === "*/*" && isStructured)) || flatten(media.schema).format === "binary") return;
+  if (
+    !media.schema || !(isJson(media.type) || (media.type === "*/*" && isStructured)) ||
+    flatten(media.schema).format === "binary"
+  ) return;
   step.hasJson = true;
   addShape(step.asserts, media.schema, [], [], hasItems);
 }
@@ -51,7 +57,9 @@ function addShape(asserts: string[], schema: Schema, path: JsonPath, trail: Sche
   const flat = common(flatten(schema));
   const type = typeOf(flat);
   const add = (predicate: string) => asserts.push(`jsonpath ${quote(query)} ${predicate}`);
-  if (flat.nullable && flat.type?.join() !== "null" && (flat.type || !type)) return void (path.length > 0 && add("exists"));
+  if (flat.nullable && flat.type?.join() !== "null" && (flat.type || !type)) {
+    return void (path.length > 0 && add("exists"));
+  }
   const before = asserts.length;
   if (!trail.includes(schema)) {
     for (const name of flat.required) {
@@ -59,7 +67,9 @@ function addShape(asserts: string[], schema: Schema, path: JsonPath, trail: Sche
       const holdsTheList = hasItems && !path.includes(0) && path.length < 2 && onlyListIn(flat) === name;
       if (!flatten(inner).writeOnly) addShape(asserts, inner, [...path, name], [...trail, schema], holdsTheList);
     }
-    if (flat.items && (hasItems || flat.minItems)) addShape(asserts, flat.items, [...path, 0], [...trail, schema], false);
+    if (flat.items && (hasItems || flat.minItems)) {
+      addShape(asserts, flat.items, [...path, 0], [...trail, schema], false);
+    }
   }
   if (asserts.length > before) return;
   const [only, ...others] = flat.enum ?? [];
@@ -83,27 +93,47 @@ function common(flat: Flat): Flat {
   const required = first.required.filter((name) => branches.every((branch) => branch.required.includes(name)));
   const properties = new Map(required.map((name): [string, Schema] => {
     const anyOf = [...new Set(branches.map(({ properties }) => properties.get(name) ?? { place, examples: [] }))];
-    return [name, anyOf.length === 1 && anyOf[0] ? anyOf[0] : { place, examples: [], anyOf, writeOnly: anyOf.some((it) => flatten(it).writeOnly) }];
+    return [
+      name,
+      anyOf.length === 1 && anyOf[0]
+        ? anyOf[0]
+        : { place, examples: [], anyOf, writeOnly: anyOf.some((it) => flatten(it).writeOnly) },
+    ];
   }));
   const type = typeOf(first);
   const isAgreed = type && branches.every((branch) => typeOf(branch) === type && branch.choices.length === 0);
-  return { ...flat, type: isAgreed ? [type] : undefined, required: isAgreed ? required : [], properties: isAgreed ? properties : new Map(), choices: [] };
+  return {
+    ...flat,
+    type: isAgreed ? [type] : undefined,
+    required: isAgreed ? required : [],
+    properties: isAgreed ? properties : new Map(),
+    choices: [],
+  };
 }
 
 /** Demands that the answer to `step` holds the plain values that `written` sent. Returns whether there are any. */
 export function expectEcho(step: Step, written: Step, noun: string): boolean {
   const answer = answerOf(step.operation);
   if (!step.hasJson || answer?.items || successOf(step.operation)?.status === "202") return false;
-  const sendable = new Map(fieldsIn(requestOf(written.operation), noun).map(({ path, flat }) => [String(path.at(-1)), flat]));
+  const sendable = new Map(
+    fieldsIn(requestOf(written.operation), noun).map(({ path, flat }) => [String(path.at(-1)), flat]),
+  );
   let echoes = false;
   for (const { path, flat } of fieldsIn(answer, noun)) {
     const name = String(path.at(-1));
     const [sent, query, asked] = [sentIn(written, name), jsonPathOf(path), sendable.get(name)];
-    if (!asked || sent === undefined || !query || path.includes(0) || (typeof sent === "object" && !(sent instanceof Dynamic))) continue;
+    if (
+      !asked || sent === undefined || !query || path.includes(0) ||
+      (typeof sent === "object" && !(sent instanceof Dynamic))
+    ) continue;
     sendable.delete(name);
     const isFresh = sent instanceof Dynamic && sent.parts.some((part) => /^new[A-Z]/.test(Object(part).variable));
-    const isRespelled = RESPELLED.test(name) || /^(?:date|time|byte|binary|password|uri|decimal)/.test(flat.format ?? "");
-    if (flat.writeOnly || flat.readOnly || isFresh || isRespelled || name === "id" || isCredentialName(name) || typeOf(flat) !== typeOf(asked)) continue;
+    const isRespelled = RESPELLED.test(name) ||
+      /^(?:date|time|byte|binary|password|uri|decimal)/.test(flat.format ?? "");
+    if (
+      flat.writeOnly || flat.readOnly || isFresh || isRespelled || name === "id" || isCredentialName(name) ||
+      typeOf(flat) !== typeOf(asked)
+    ) continue;
     const start = `jsonpath ${quote(query)} `;
     const at = step.asserts.findIndex((assert) => assert.startsWith(start));
     step.asserts.splice(at === -1 ? Infinity : at, 1, `${start}== ${literal(sent)}`);
@@ -114,6 +144,12 @@ export function expectEcho(step: Step, written: Step, noun: string): boolean {
 }
 
 function literal(value: Value): string {
-  if (!(value instanceof Dynamic)) return typeof value === "string" ? quote(value) : typeof value === "number" && /e/.test(String(value)) ? value.toFixed(20) : String(value);
+  if (!(value instanceof Dynamic)) {
+    return typeof value === "string"
+      ? quote(value)
+      : typeof value === "number" && /e/.test(String(value))
+      ? value.toFixed(20)
+      : String(value);
+  }
   return typeof value.sample === "string" ? quoted(partsOf(value)) : quoted(value.parts).slice(1, -1);
 }

@@ -2,10 +2,19 @@
 import { quote } from "../../hurl/template.ts";
 import { flatten, typeOf } from "../flatten.ts";
 import { type Operation, type Parameter, type Schema } from "../spec.ts";
-import { answerOf, endsSession, onlyComputes, onlyReads, requestMediaOf, says, successOf, unreachableState } from "./intent.ts";
+import {
+  answerOf,
+  endsSession,
+  onlyComputes,
+  onlyReads,
+  requestMediaOf,
+  says,
+  successOf,
+  unreachableState,
+} from "./intent.ts";
 import { fieldsIn } from "./keys.ts";
 import type { Recipe } from "./resources.ts";
-import { Sampler } from "./sampler.ts";
+import { BODY, Sampler } from "./sampler.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import type { Slot } from "./slots.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
@@ -55,9 +64,18 @@ class CallBuilder {
 
   constructor(private scenario: Scenario, private operation: Operation, comment: string, private options: CallOptions) {
     const { resources } = scenario.api;
-    this.#step = { operation, comment, parameters: new Map(), credentials: [], captures: new Map(), statuses: ["2XX"], asserts: [] };
+    this.#step = {
+      operation,
+      comment,
+      parameters: new Map(),
+      credentials: [],
+      captures: new Map(),
+      statuses: ["2XX"],
+      asserts: [],
+    };
     this.#noun = resources.nounOf(operation);
-    this.#makes = resources.addsToCollection(operation) || resources.fillsItsSlot(operation) || operation === scenario.api.access.register;
+    this.#makes = resources.addsToCollection(operation) || resources.fillsItsSlot(operation) ||
+      operation === scenario.api.access.register;
   }
 
   build(): Call {
@@ -73,16 +91,26 @@ class CallBuilder {
     // Asked first where it can be, so that a request that must not be sent is never said to lack only a value.
     if (!media || !/^(?:PUT|PATCH|DELETE)$/.test(operation.method)) this.#demandSafety(true);
     for (const parameter of operation.parameters) {
-      if (!step.parameters.has(parameter) && this.#sends(parameter)) step.parameters.set(parameter, this.#valueOf(parameter, sampler));
+      if (!step.parameters.has(parameter) && this.#sends(parameter)) {
+        step.parameters.set(parameter, this.#valueOf(parameter, sampler));
+      }
     }
-    if (media && (operation.body?.required || !onlyReads(operation))) step.body = { media, value: this.#body(media, sampler) };
+    if (media && (operation.body?.required || !onlyReads(operation))) {
+      step.body = { media, value: this.#body(media, sampler) };
+    }
     this.#demandSafety(false);
 
-    const actor = account ?? [...this.#parents, this.#subject].find((it) => it?.maker === access.register && it && !onlyReads(operation));
+    const actor = account ??
+      [...this.#parents, this.#subject].find((it) => it?.maker === access.register && it && !onlyReads(operation));
     const needsSession = actor && access.schemesFor(operation).some((scheme) => access.isLoggedInto(scheme));
-    step.credentials = access.credentialsFor(operation, needsSession ? actor.token ?? scenario.logIn(actor) : this.options.session);
+    step.credentials = access.credentialsFor(
+      operation,
+      needsSession ? actor.token ?? scenario.logIn(actor) : this.options.session,
+    );
     if (!onlyReads(operation) && !undoing) this.#subject?.steps.push(step);
-    const made: Thing | undefined = this.#makes ? { maker: operation, noun: this.#noun, steps: [step], parents: this.#parents, isOwn: true } : undefined;
+    const made: Thing | undefined = this.#makes
+      ? { maker: operation, noun: this.#noun, steps: [step], parents: this.#parents, isOwn: true }
+      : undefined;
     return { step, parents: this.#parents, subject: this.#subject, made };
   }
 
@@ -94,7 +122,10 @@ class CallBuilder {
       if (this.options.session) return;
       throw new Obstacle("it would end a session that other tests use");
     }
-    if (this.scenario.api.resources.addsToCollection(operation) || onlyComputes(operation) || operation === this.scenario.api.access.register) return;
+    if (
+      this.scenario.api.resources.addsToCollection(operation) || onlyComputes(operation) ||
+      operation === this.scenario.api.access.register
+    ) return;
     if (mayYetName && operation.parameters.some((it) => it.in === "query" && it.required)) return;
     throw new Obstacle("it would change something that the test did not create");
   }
@@ -103,7 +134,8 @@ class CallBuilder {
     const { operation, scenario, options: { on, undoing } } = this;
     const { resources, overrides } = scenario.api;
     const isFinal = slot === resources.slotsOf(operation).at(-1);
-    const set = (keys: Value[]) => slot.parameters.forEach((parameter, at) => this.#step.parameters.set(parameter, keys[at] as Value));
+    const set = (keys: Value[]) =>
+      slot.parameters.forEach((parameter, at) => this.#step.parameters.set(parameter, keys[at] as Value));
     const take = ({ thing, keys }: { thing: Thing; keys: Value[] }) => {
       set(keys);
       this.#parents.push(...[...thing.parents, thing].filter((it) => !this.#parents.includes(it)));
@@ -153,7 +185,9 @@ class CallBuilder {
 
   #valueOf({ name, schema, in: place }: Parameter, sampler: Sampler): Value {
     const tagged = this.#subject?.steps.findLast(({ operation }) => successOf(operation)?.headers.includes("etag"));
-    if (place === "header" && /^if-match$/i.test(name)) return tagged ? this.scenario.capture(tagged, "etag", 'header "ETag"') : "*";
+    if (place === "header" && /^if-match$/i.test(name)) {
+      return tagged ? this.scenario.capture(tagged, "etag", 'header "ETag"') : "*";
+    }
     return sampler.sample(schema, name);
   }
 
@@ -164,10 +198,14 @@ class CallBuilder {
       const example = [...examples, ...flat?.examples ?? []].find((it) => typeof it === "string");
       const given = this.scenario.api.overrides.valueFor(this.operation, "body");
       if (given ?? example) return given ?? example as string;
-      if (/xml/.test(type) || (flat && typeOf(flat) === "object")) throw unsupported(`its body is ${type}, with no example`, `${this.operation.id}.body`);
+      if (/xml/.test(type) || (flat && typeOf(flat) === "object")) {
+        throw unsupported(`its body is ${type}, with no example`, `${this.operation.id}.body`);
+      }
       return type.startsWith("text/") && !/csv/.test(type) ? "Sample text" : new Upload(type);
     }
-    if (/json-patch/.test(type) && examples.length === 0) throw unsupported("its body is a JSON Patch, with no example", `${this.operation.id}.body`);
+    if (/json-patch/.test(type) && examples.length === 0) {
+      throw unsupported("its body is a JSON Patch, with no example", `${this.operation.id}.body`);
+    }
     const whole = this.scenario.api.overrides.valueFor(this.operation, `${this.operation.id}.body`);
     if (whole !== undefined) return whole;
     if (!schema) return examples[0] as Value ?? {};
@@ -175,19 +213,26 @@ class CallBuilder {
     let violation;
     // An example that does not fit its own schema is passed over.
     for (const shown of examples.length > 0 ? [examples.slice(0, 1), []] : [[]]) {
-      const value = sampler.sample(schema, this.#noun, shown);
+      const value = sampler.sample(schema, BODY, shown);
       [violation] = validator.violations(schema, sampleOf(value));
       if (!violation) return value;
     }
-    throw unsupported(`no body was found that fits ${violation?.place}: ${violation?.pointer || "it"} ${violation?.message}`, violation?.pointer.split("/").at(-1) || `${this.operation.id}.body`);
+    throw unsupported(
+      `no body was found that fits ${violation?.place}: ${violation?.pointer || "it"} ${violation?.message}`,
+      violation?.pointer.split("/").at(-1) || `${this.operation.id}.body`,
+    );
   }
 
   #sampler(ownKeys: string[] = [], ignoresOverrides = false): Sampler {
     const { operation, scenario, options } = this;
     const { resources, overrides, validator } = scenario.api;
     const isUpdate = !this.#makes && /^(?:PUT|PATCH)$/.test(operation.method);
-    const maker = this.#makes ? operation : (this.#subject ?? this.#parents.at(-1))?.maker ?? resources.at(operation.path, "POST");
-    const named = maker && (this.#makes || isUpdate) ? resources.itemsOf(maker).flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? []) : [];
+    const maker = this.#makes
+      ? operation
+      : (this.#subject ?? this.#parents.at(-1))?.maker ?? resources.at(operation.path, "POST");
+    const named = maker && (this.#makes || isUpdate)
+      ? resources.itemsOf(maker).flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? [])
+      : [];
     const keys = [...ownKeys, ...options.keys ?? [], ...says(operation, /\brename\b/) ? [] : named];
     return new Sampler({
       validator,
@@ -202,8 +247,11 @@ class CallBuilder {
       },
       reference: (name, schema, example) => {
         if (ownKeys.includes(name)) return undefined;
-        const kept = isUpdate && keys.includes(name) && this.#subject ? sentIn(this.#subject.steps[0], name) : undefined;
-        return kept ?? this.#handedOut(name) ?? (this.#makes && keys.includes(name) ? undefined : this.#reference(name, schema, example));
+        const kept = isUpdate && keys.includes(name) && this.#subject
+          ? sentIn(this.#subject.steps[0], name)
+          : undefined;
+        return kept ?? this.#handedOut(name) ??
+          (this.#makes && keys.includes(name) ? undefined : this.#reference(name, schema, example));
       },
     });
   }
@@ -229,18 +277,27 @@ class CallBuilder {
     if (!referent.noun && (this.#makes || !isId)) return undefined;
     const noun = referent.noun || this.#noun;
     const isAboutItself = noun === this.#noun;
-    if (isAboutItself && this.#makes && resources.itemsOf(this.operation).length > 0 && !resources.recipesForField(noun, name, schema).some(({ maker }) => maker !== this.operation)) return undefined;
+    if (
+      isAboutItself && this.#makes && resources.itemsOf(this.operation).length > 0 &&
+      !resources.recipesForField(noun, name, schema).some(({ maker }) => maker !== this.operation)
+    ) return undefined;
     const words = noun.split("_");
     // The words before the noun tell its role: `parent_folder_id`.
-    const recipes = words.map((_, at) => resources.recipesForField(words.slice(at).join("_"), isId || referent.by ? name : `${name}_id`, schema))
-      .find((found) => found.length > 0)?.filter(({ maker }) => maker !== this.operation) ?? [];
+    const recipes =
+      words.map((_, at) =>
+        resources.recipesForField(words.slice(at).join("_"), isId || referent.by ? name : `${name}_id`, schema)
+      )
+        .find((found) => found.length > 0)?.filter(({ maker }) => maker !== this.operation) ?? [];
     const isNumber = /integer|number/.test(typeOf(flatten(schema)) ?? "");
     const lacking = new Obstacle(`no operation makes the ${spoken(noun)} that "${name}" names`, name);
     if (recipes.length === 0 || (!isId && !isNumber && (example !== undefined || !isAboutItself))) {
       if (isId && (resources.knows(noun) || (isNumber && example === undefined))) throw lacking;
       return undefined;
     }
-    const nearness = ({ maker }: Recipe) => resources.slotsOf(maker).filter((slot) => !this.operation.path.startsWith(maker.path.slice(0, maker.path.indexOf(`{${slot.parameters[0]?.name}}`)))).length;
+    const nearness = ({ maker }: Recipe) =>
+      resources.slotsOf(maker).filter((slot) =>
+        !this.operation.path.startsWith(maker.path.slice(0, maker.path.indexOf(`{${slot.parameters[0]?.name}}`)))
+      ).length;
     const { thing, keys: [key] } = this.scenario.obtain(recipes.toSorted((a, b) => nearness(a) - nearness(b)), lacking);
     if (isAboutItself && !this.#makes && !this.#subject) [this.#subject, this.#isOwn] = [thing, thing.isOwn];
     return key;

@@ -23,7 +23,11 @@ export interface Draft {
 
 const COMMENT_LENGTH = 116;
 
-export function printDraft(draft: Draft, basePath: string, tags: string[]): { text: string; fixtures: Fixture[]; needs: string[] } {
+export function printDraft(
+  draft: Draft,
+  basePath: string,
+  tags: string[],
+): { text: string; fixtures: Fixture[]; needs: string[] } {
   const { operation, steps, leftovers, exports } = draft;
   const ownTags = operation?.tags.map((tag) => snakeCase(tag).replace(/\W/g, "").replace(/^_+/, "")) ?? [];
   const metadata = {
@@ -34,12 +38,20 @@ export function printDraft(draft: Draft, basePath: string, tags: string[]): { te
     ...draft.metadata,
     base_path: basePath,
   };
-  const head = Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value.replace(/[\s\p{Cc}=]/gu, (it) => it === " " && key === "operation_id" ? it : "_")}` : []);
-  for (const noun of new Set(leftovers.map(({ noun }) => spoken(noun)))) head.push(`# The spec gives no way to delete the ${noun}, so it stays.`);
+  const head = Object.entries(metadata).flatMap(([key, value]) =>
+    value
+      ? `# entroping: ${key}=${value.replace(/[\s\p{Cc}=]/gu, (it) => it === " " && key === "operation_id" ? it : "_")}`
+      : []
+  );
+  for (const noun of new Set(leftovers.map(({ noun }) => spoken(noun)))) {
+    head.push(`# The spec gives no way to delete the ${noun}, so it stays.`);
+  }
 
   const fixtures = new Set<Fixture>();
   const requests = steps.map((step) => printRequest(step, fixtures).join("\n"));
-  const used = new Set([...requests, ...steps.flatMap(({ asserts }) => asserts)].join("\n").match(/(?<=\{\{)[\w-]+(?=\}\})/g));
+  const used = new Set(
+    [...requests, ...steps.flatMap(({ asserts }) => asserts)].join("\n").match(/(?<=\{\{)[\w-]+(?=\}\})/g),
+  );
   const entries = steps.map((step, at) =>
     [comment(step.comment), requests[at], ...printResponse(step, (name) => exports || used.has(name))].join("\n")
   );

@@ -55,7 +55,9 @@ export function creates(operation: Operation, hasItems: boolean): boolean {
   if (operation.method !== "POST" && operation.method !== "PUT") return false;
   if (!hasItems && [CHANGING, ANSWERING, MOVING, READING].some((verbs) => endsIn(operation, verbs))) return false;
   const verbs = verbsOf(operation);
-  if (verbs.some((verb) => CREATING.has(verb)) || operation.responses.some(({ status }) => status === "201")) return true;
+  if (verbs.some((verb) => CREATING.has(verb)) || operation.responses.some(({ status }) => status === "201")) {
+    return true;
+  }
   return hasItems && !verbs.some((verb) => READING.has(verb) || CHANGING.has(verb));
 }
 
@@ -95,7 +97,9 @@ export function successOf(operation: Operation): Response | undefined {
 
 export function jsonIn(content: Media[] = []): Media | undefined {
   return content.find(({ type }) => type === "application/json") ??
-    content.find(({ type, schema }) => isJson(type) || (type === "*/*" && schema && flatten(schema).format !== "binary"));
+    content.find(({ type, schema }) =>
+      isJson(type) || (type === "*/*" && schema && flatten(schema).format !== "binary")
+    );
 }
 
 /** What a success answers, if that is JSON. */

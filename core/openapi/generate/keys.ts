@@ -24,7 +24,10 @@ const IDS = ["id", "uuid", "uid", "pk"];
 export function fieldsIn(flat: Flat | undefined, noun: string, path: JsonPath = []): { path: JsonPath; flat: Flat }[] {
   if (!flat || path.length > 3) return [];
   if (flat.items) return fieldsIn(flatten(flat.items), noun, [...path, 0]);
-  const own = [...(branchesOf(flat)[0] ?? flat).properties].map(([name, schema]) => ({ path: [...path, name], flat: flatten(schema) }));
+  const own = [...(branchesOf(flat)[0] ?? flat).properties].map(([name, schema]) => ({
+    path: [...path, name],
+    flat: flatten(schema),
+  }));
   const isEnvelope = (name: string) => ENVELOPE.test(name) || nounOf(name) === noun;
   return [...own, ...own.flatMap((it) => isEnvelope(String(it.path.at(-1))) ? fieldsIn(it.flat, noun, it.path) : [])];
 }
@@ -34,8 +37,10 @@ export function keyFor(maker: Operation, noun: string, name: string, schema: Sch
   const wanted = typeOf(flatten(schema));
   const fits = ({ flat }: { flat: Flat }) => {
     const type = typeOf(flat);
-    return type === undefined ? flat.choices.length === 0 || !flat.properties.size : /^(?:integer|number)$/.test(type) ||
-      (type === "string" && wanted !== "integer" && wanted !== "number");
+    return type === undefined
+      ? flat.choices.length === 0 || !flat.properties.size
+      : /^(?:integer|number)$/.test(type) ||
+        (type === "string" && wanted !== "integer" && wanted !== "number");
   };
   const answer = answerOf(maker);
   const answered = fieldsIn(answer, noun).filter((field) => fits(field) && !field.flat.writeOnly);
@@ -62,8 +67,11 @@ export function qualifierFor(maker: Operation, noun: string, name: string): Key 
 
 /** An OpenAPI link's runtime expression. */
 export function linkedKey(expression: string): Key | undefined {
-  const [, source, rest = ""] = /^\{?\$(response\.body#|response\.header\.|request\.path\.|request\.body#)(.*?)\}?$/.exec(expression) ?? [];
-  const path = rest.split("/").slice(1).map((step) => /^\d+$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const [, source, rest = ""] =
+    /^\{?\$(response\.body#|response\.header\.|request\.path\.|request\.body#)(.*?)\}?$/.exec(expression) ?? [];
+  const path = rest.split("/").slice(1).map((step) =>
+    /^\d+$/.test(step) ? Number(step) : step.replaceAll("~1", "/").replaceAll("~0", "~")
+  );
   if (source === "response.body#") return { answered: path };
   if (source === "request.body#") return { sent: String(path.at(-1)) };
   return source === undefined ? undefined : source === "request.path." ? { parameter: rest } : { header: rest };
@@ -78,6 +86,7 @@ function candidatesFor(name: string, noun: string): string[] {
   if (/^(?:number|num|index|iid)$/.test(by)) return [plain(name), by, "number", "index", "iid"];
   if (by) return [plain(name), by, ...withNoun(by), ...names, ...by === "name" ? ["title"] : []];
   // A parameter such as `sha` names a field; one such as `repo` names the object itself.
-  const isTheObject = named === "user" || noun.split("_").some((word) => word.startsWith(named) || named.startsWith(word));
+  const isTheObject = named === "user" ||
+    noun.split("_").some((word) => word.startsWith(named) || named.startsWith(word));
   return [plain(name), `${plain(name)}name`, ...isTheObject ? [...names, ...IDS] : []];
 }

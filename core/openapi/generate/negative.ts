@@ -35,18 +35,40 @@ export function authRefusals(step: Step): Refusal[] {
   if (isOpen(operation) || lacksAuthStatus(operation) || step.credentials.length === 0) return [];
   // A spec that lists only 403 still leaves a server right to answer 401 when nobody is known.
   const statuses = documented(operation, "401").length > 0 ? ["401"] : ["401", "403"];
-  const refusal = (suffix: string, security: string, scheme: string, comment: string, credentials: Step["credentials"]): Refusal => (
-    { folder: "security", suffix, metadata: { security, security_scheme: scheme }, steps: [refused(step, comment, statuses, { credentials })] }
+  const refusal = (
+    suffix: string,
+    security: string,
+    scheme: string,
+    comment: string,
+    credentials: Step["credentials"],
+  ): Refusal => (
+    {
+      folder: "security",
+      suffix,
+      metadata: { security, security_scheme: scheme },
+      steps: [refused(step, comment, statuses, { credentials })],
+    }
   );
   const isUsed = (scheme: Scheme) => step.credentials.some(([used]) => used === scheme);
-  const others = operation.security.flat().filter((scheme) => isSupported(scheme) && !step.credentials.some(([{ kind }]) => kind === scheme.kind));
-  const schemes = [...step.credentials.map(([scheme]) => scheme), ...Map.groupBy(others, ({ kind }) => kind).values().flatMap((alike) => alike.slice(0, 1))];
+  const others = operation.security.flat().filter((scheme) =>
+    isSupported(scheme) && !step.credentials.some(([{ kind }]) => kind === scheme.kind)
+  );
+  const schemes = [
+    ...step.credentials.map(([scheme]) => scheme),
+    ...Map.groupBy(others, ({ kind }) => kind).values().flatMap((alike) => alike.slice(0, 1)),
+  ];
   return [
     refusal("missing_auth", "missing_auth", "*", "Without credentials, the request is refused.", []),
     ...schemes.map((scheme) => {
       const wrong: Step["credentials"] = [[scheme, ["invalid", "invalid"]]];
       const rest = isUsed(scheme) ? step.credentials.filter(([other]) => other !== scheme) : [];
-      return refusal(`invalid_${snakeCase(scheme.name)}`, "invalid_auth", scheme.name, `With invalid ${scheme.name} credentials, the request is refused.`, [...rest, ...wrong]);
+      return refusal(
+        `invalid_${snakeCase(scheme.name)}`,
+        "invalid_auth",
+        scheme.name,
+        `With invalid ${scheme.name} credentials, the request is refused.`,
+        [...rest, ...wrong],
+      );
     }),
   ];
 }
@@ -68,7 +90,10 @@ const FAULTS: Record<string, (input: Input) => [says: string, value: Value | und
     // Values that no lenient server could convert.
     if (type === "string") return isText ? [] : [["is not text", { not: "text" }]];
     if (!type || (isText && /object|array/.test(type))) return [];
-    return [[`is not ${/^[aio]/.test(type) ? "an" : "a"} ${type}`, type === "array" ? { not: "a list" } : `not-${type}`]];
+    return [[
+      `is not ${/^[aio]/.test(type) ? "an" : "a"} ${type}`,
+      type === "array" ? { not: "a list" } : `not-${type}`,
+    ]];
   },
   out_of_bounds({ flat }) {
     const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, minLength, maxLength = Infinity, minItems } = flat;
@@ -82,7 +107,9 @@ const FAULTS: Record<string, (input: Input) => [says: string, value: Value | und
       ["has too few items", minItems ? [] : undefined],
       ["is none of its values", typeOf(flat) === "string" && flat.enum ? "not-listed" : undefined],
     ];
-    return faults.filter(([, value]) => value !== undefined && !(typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER));
+    return faults.filter(([, value]) =>
+      value !== undefined && !(typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER)
+    );
   },
 };
 
@@ -96,7 +123,9 @@ export function schemaRefusals(step: Step, validator: SchemaValidator): Refusal[
         return isInvalid ? refused(step, `The request is refused when ${input.name} ${says}.`, statuses, change) : [];
       })
     ).filter((found) => found.length > 0).take(MOST_FIELDS).toArray().flat();
-    return steps.length > 0 ? [{ folder: "negative", suffix: category, metadata: { negative_category: category }, steps }] : [];
+    return steps.length > 0
+      ? [{ folder: "negative", suffix: category, metadata: { negative_category: category }, steps }]
+      : [];
   });
 }
 
@@ -105,24 +134,35 @@ function inputsOf(step: Step, validator: SchemaValidator): Input[] {
   const inBody = (schema: Schema, value: Value, rebuild: (fields: Fields) => Value, lead: string): Input[] => {
     if (!body?.media.schema || !isFields(value)) return [];
     const { media, media: { schema: whole } } = body;
-    const owner = branchesOf(flatten(schema)).find(({ required }) => required.every((name) => name in value)) ?? flatten(schema);
-    const writable = [...owner.properties].filter(([, inner]) => !flatten(inner).readOnly && flatten(inner).format !== "binary");
+    const owner = branchesOf(flatten(schema)).find(({ required }) => required.every((name) => name in value)) ??
+      flatten(schema);
+    const writable = [...owner.properties].filter(([, inner]) =>
+      !flatten(inner).readOnly && flatten(inner).format !== "binary"
+    );
     const own = writable.sort(([a], [b]) => Number(b in value) - Number(a in value)).map(([name, inner]): Input => ({
       name: lead + name,
       flat: flatten(inner),
       isRequired: owner.required.includes(name),
       isText: !isJson(media.type) && media.type !== "*/*",
       with(wrong) {
-        const changed = rebuild(Object.fromEntries(Object.entries({ ...value, [name]: wrong }).filter(([, it]) => it !== undefined)) as Fields);
+        const changed = rebuild(
+          Object.fromEntries(
+            Object.entries({ ...value, [name]: wrong }).filter(([, it]) => it !== undefined),
+          ) as Fields,
+        );
         return { change: { body: { media, value: changed } }, isInvalid: !validator.fits(whole, sampleOf(changed)) };
       },
     }));
-    const nested = writable.flatMap(([name, inner]) => inBody(inner, value[name] ?? null, (fields) => rebuild({ ...value, [name]: fields }), `${lead}${name}.`));
+    const nested = writable.flatMap(([name, inner]) =>
+      inBody(inner, value[name] ?? null, (fields) => rebuild({ ...value, [name]: fields }), `${lead}${name}.`)
+    );
     return [...own, ...nested];
   };
   // A server may pass over an optional parameter that it cannot read, unless the spec bounds it.
   const isBounded = ({ minimum, maximum }: Flat) => minimum !== undefined || maximum !== undefined;
-  const inQuery = operation.parameters.filter((it) => it.in === "query" && (parameters.has(it) || isBounded(flatten(it.schema)))).map((parameter): Input => ({
+  const inQuery = operation.parameters.filter((it) =>
+    it.in === "query" && (parameters.has(it) || isBounded(flatten(it.schema)))
+  ).map((parameter): Input => ({
     name: parameter.name,
     flat: flatten(parameter.schema),
     isRequired: parameter.required,
@@ -131,7 +171,10 @@ function inputsOf(step: Step, validator: SchemaValidator): Input[] {
       const changed = new Map(parameters);
       if (wrong === undefined) changed.delete(parameter);
       else changed.set(parameter, wrong);
-      return { change: { parameters: changed }, isInvalid: wrong === undefined || !validator.fits(parameter.schema, wrong) };
+      return {
+        change: { parameters: changed },
+        isInvalid: wrong === undefined || !validator.fits(parameter.schema, wrong),
+      };
     },
   }));
   return [...body?.media.schema ? inBody(body.media.schema, body.value, (fields) => fields, "") : [], ...inQuery];

@@ -1,5 +1,5 @@
 import type { Policy } from "../../policy/load.ts";
-import { type Problem, ProblemError } from "../../problems/problem.ts";
+import type { Problem } from "../../problems/problem.ts";
 import { didYouMean } from "../../problems/suggest.ts";
 import { type Operation, routeOf } from "../spec.ts";
 import { Dynamic, isFields, type Value } from "./value.ts";
@@ -7,22 +7,26 @@ import { Dynamic, isFields, type Value } from "./value.ts";
 /** The policy's `openapi` section. */
 export class Overrides {
   readonly skipped = new Set<Operation>();
+  /** The skips that match nothing. */
+  readonly unmatched: Problem[] = [];
   readonly #values: Map<string, Value>;
   readonly #asked = new Set<string>();
   readonly #used = new Set<string>();
 
-  /** A skip that matches nothing is an error: the operation that it was meant for would be called. */
   constructor(private policy: Policy, operations: Operation[]) {
     const { values, skip } = policy.document.openapi;
     this.#values = new Map(Object.entries(values).map(([name, value]) => [name, withVariables(value)]));
     for (const [at, written] of skip.entries()) {
-      const pattern = new RegExp(`^${written.split("*").map((text) => text.replace(/[^\w-]/g, "\\$&")).join(".*")}$`, "i");
+      const pattern = new RegExp(
+        `^${written.split("*").map((text) => text.replace(/[^\w-]/g, "\\$&")).join(".*")}$`,
+        "i",
+      );
       const namesOf = (operation: Operation) => [operation.id, routeOf(operation), operation.path];
       const matching = operations.filter((operation) => namesOf(operation).some((name) => pattern.test(name)));
       for (const operation of matching) this.skipped.add(operation);
       if (matching.length > 0) continue;
       const hint = didYouMean(written, operations.flatMap(namesOf)) ?? "Give an id, a path, or a method and a path.";
-      throw new ProblemError(policy.problemAt(["openapi", "skip", at], `no operation matches "${written}"`, hint));
+      this.unmatched.push(policy.problemAt(["openapi", "skip", at], `no operation matches "${written}"`, hint));
     }
   }
 
@@ -39,14 +43,20 @@ export class Overrides {
 
   unused(): Problem[] {
     return [...this.#values.keys()].filter((name) => !this.#used.has(name)).map((name) =>
-      this.policy.problemAt(["openapi", "values", name], "no test sends this", didYouMean(name, this.#asked) ?? "Remove it.")
+      this.policy.problemAt(
+        ["openapi", "values", name],
+        "no test sends this",
+        didYouMean(name, this.#asked) ?? "Remove it.",
+      )
     );
   }
 }
 
 function withVariables(value: unknown): Value {
   if (Array.isArray(value)) return value.map(withVariables);
-  if (isFields(value)) return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, withVariables(inner)]));
+  if (isFields(value)) {
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, withVariables(inner)]));
+  }
   const pieces = typeof value === "string" ? value.split(/\{\{\s*([\w-]+)\s*\}\}/) : [];
   if (pieces.length < 2) return value as Value;
   return new Dynamic(pieces.map((piece, at) => at % 2 ? { variable: piece } : piece).filter(Boolean), "text");

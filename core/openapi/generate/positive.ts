@@ -1,6 +1,6 @@
 // The test that an operation works: arrange, call, check, read back.
 import { flatten } from "../flatten.ts";
-import { type Operation, routeOf } from "../spec.ts";
+import type { Operation } from "../spec.ts";
 import { expectEcho, expectSuccess } from "./asserts.ts";
 import type { Call, CallOptions } from "./call.ts";
 import { answerOf, endingOf, endsSession, onlyReads, requestOf, says, undonePath } from "./intent.ts";
@@ -9,12 +9,12 @@ import { quoted } from "./print.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import { sentIn } from "./step.ts";
 import { Dynamic, isFields, Obstacle, unlessHindered } from "./value.ts";
-import { spoken } from "./words.ts";
+import { spoken, wordsOf } from "./words.ts";
 
 /** Adds what the operation needs, then the operation itself, with nothing asserted yet. */
 export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {
   const { access, resources } = scenario.api;
-  const comment = operation.summary || routeOf(operation);
+  const comment = purposeOf(operation);
   const options: CallOptions = { undoing: precede(scenario, operation) };
   const usesSession = () => access.schemesFor(operation).some((scheme) => access.isLoggedInto(scheme));
   if (access.register && operation === access.login?.operation && operation !== access.register) {
@@ -22,9 +22,11 @@ export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {
     const step = scenario.steps.at(-1) as Call["step"];
     return { step: Object.assign(step, { comment }), parents: [] };
   }
-  const isPersonal = endsSession(operation) || (!onlyReads(operation) && resources.isAboutTheCaller(operation) && !resources.addsToCollection(operation));
-  if (isPersonal && access.register && !options.undoing && usesSession()) options.account = scenario.make(access.register);
-  else if (endsSession(operation) && access.login && usesSession()) options.session = scenario.logIn();
+  const isPersonal = endsSession(operation) ||
+    (!onlyReads(operation) && resources.isAboutTheCaller(operation) && !resources.addsToCollection(operation));
+  if (isPersonal && access.register && !options.undoing && usesSession()) {
+    options.account = scenario.make(access.register);
+  } else if (endsSession(operation) && access.login && usesSession()) options.session = scenario.logIn();
   const call = scenario.call(operation, comment, options);
   if (options.undoing && operation.method === "DELETE") options.undoing.isGone = true;
   return call;
@@ -34,10 +36,16 @@ export function testSuccess(scenario: Scenario, operation: Operation): void {
   const listed = operation.method === "GET" ? fillList(scenario, operation) : undefined;
   const { step, subject, made, parents } = arrangeAndCall(scenario, operation);
   expectSuccess(step, Boolean(made), Boolean(listed));
-  if (endsSession(operation)) return void (subject && subject.maker !== scenario.api.access.login?.operation && (subject.token = undefined));
+  if (endsSession(operation)) {
+    return void (subject && subject.maker !== scenario.api.access.login?.operation && (subject.token = undefined));
+  }
   if (listed && parents.some(({ isOwn }) => isOwn) && step.hasJson) {
-    const names = fieldsIn(answerOf(operation), listed.noun).map(({ path }) => sentIn(listed.steps[0], String(path.at(-1))));
-    const name = names.find((value) => value instanceof Dynamic && /^[a-z]+$/.test(String(value.sample)) && value.parts.length > 1);
+    const names = fieldsIn(answerOf(operation), listed.noun).map(({ path }) =>
+      sentIn(listed.steps[0], String(path.at(-1)))
+    );
+    const name = names.find((value) =>
+      value instanceof Dynamic && /^[a-z]+$/.test(String(value.sample)) && value.parts.length > 1
+    );
     if (name instanceof Dynamic) step.asserts.push(`body contains ${quoted(name.parts)}`);
   }
   const renamed = subject ?? parents.at(-1);
@@ -64,20 +72,26 @@ function precede(scenario: Scenario, operation: Operation): Thing | undefined {
   const slots = resources.slotsOf(operation);
   if (slots.at(-1)?.isLast || endsSession(operation)) return undefined;
   const first = (earlier: Operation) => {
-    const { step, made, parents } = scenario.call(earlier, earlier.summary || routeOf(earlier));
-    return made ?? { maker: earlier, noun: resources.nounOf(earlier), steps: [step] as Thing["steps"], parents, isOwn: true };
+    const { step, made, parents } = scenario.call(earlier, purposeOf(earlier));
+    return made ??
+      { maker: earlier, noun: resources.nounOf(earlier), steps: [step] as Thing["steps"], parents, isOwn: true };
   };
   const undone = undonePath(operation);
   const opposite = undone && !onlyReads(operation) ? resources.at(undone, "POST", "PUT") : undefined;
   if (opposite) return void first(opposite);
   if (operation.method === "DELETE") {
-    const setter = resources.at(operation.path, "POST", "PUT") ?? resources.at(operation.path.replace(/\/delete$/, "/start"), "POST");
+    const setter = resources.at(operation.path, "POST", "PUT") ??
+      resources.at(operation.path.replace(/\/delete$/, "/start"), "POST");
     return setter && (slots.length > 0 || operation.body) ? first(setter) : undefined;
   }
   if (operation.method !== "GET" || answerOf(operation)?.items) return undefined;
   // What can be deleted may not be there yet.
-  const setter = slots.length > 0 && resources.at(operation.path, "DELETE") ? resources.at(operation.path, "PUT", "POST") : undefined;
-  const creator = /^(?:latest|last|first|current)$/.test(endingOf(operation)) ? resources.at(operation.path.replace(/\/\w+$/, ""), "POST") : undefined;
+  const setter = slots.length > 0 && resources.at(operation.path, "DELETE")
+    ? resources.at(operation.path, "PUT", "POST")
+    : undefined;
+  const creator = /^(?:latest|last|first|current)$/.test(endingOf(operation))
+    ? resources.at(operation.path.replace(/\/\w+$/, ""), "POST")
+    : undefined;
   const earlier = setter ?? creator;
   if (earlier && !resources.addsToCollection(earlier) === Boolean(setter)) first(earlier);
 }
@@ -90,11 +104,14 @@ function fillList(scenario: Scenario, operation: Operation): Thing | undefined {
   const creator = isList && !resources.slotsOf(operation).at(-1)?.isLast ? resources.creatorFor(operation) : undefined;
   // With a filter the item may not show; a creator that requires nothing has not said what it needs.
   const isFiltered = operation.parameters.some((it) => it.in === "query" && it.required);
-  if (!creator || isFiltered || (creator.body && !requestOf(creator)?.required.length && creator.path === operation.path)) return undefined;
+  if (
+    !creator || isFiltered || (creator.body && !requestOf(creator)?.required.length && creator.path === operation.path)
+  ) return undefined;
   return unlessHindered(() =>
     scenario.atomically(() => {
       const thing = scenario.make(creator);
-      const canGo = thing.parents.some(({ isOwn }) => isOwn) || resources.itemsOf(creator).some(({ slot }) => slot.operation.method === "DELETE");
+      const canGo = thing.parents.some(({ isOwn }) => isOwn) ||
+        resources.itemsOf(creator).some(({ slot }) => slot.operation.method === "DELETE");
       if (canGo) return thing;
       throw new Obstacle("it could not be deleted");
     })
@@ -106,7 +123,9 @@ function checkGone(scenario: Scenario, thing: Thing, deleter: Operation): void {
   // An object with a state may live on as cancelled or archived, and a 202 promises nothing yet.
   const mayRemain = says(deleter, /\b(?:cancel|archive|deactivate|disable|revoke|close|expire|soft)/) ||
     deleter.responses.some(({ status }) => status === "202") ||
-    fieldsIn(reader && answerOf(reader), thing.noun).some(({ path }) => /^(?:status|state|(?:is_?)?deleted.*)$/i.test(String(path.at(-1))));
+    fieldsIn(reader && answerOf(reader), thing.noun).some(({ path }) =>
+      /^(?:status|state|(?:is_?)?deleted.*)$/i.test(String(path.at(-1)))
+    );
   const isAccount = thing.maker === scenario.api.access.register;
   const deletion = scenario.steps.at(-1) as Call["step"];
   if (reader?.responses.some(({ status }) => status === "404") && !mayRemain && !isAccount) {
@@ -115,5 +134,13 @@ function checkGone(scenario: Scenario, thing: Thing, deleter: Operation): void {
   }
   // `DELETE /me/avatar` is about the account without being its end.
   const { resources } = scenario.api;
-  thing.isGone = !isAccount || deletion.operation === resources.accountDeleter() || resources.slotsOf(deleter).length > 0;
+  thing.isGone = !isAccount || deletion.operation === resources.accountDeleter() ||
+    resources.slotsOf(deleter).length > 0;
+}
+
+function purposeOf({ summary, id }: Operation): string {
+  return (summary?.trim() || wordsOf(id).join(" ")).replace(/^./, (first) => first.toUpperCase()).replace(
+    /[^.?!]$/,
+    "$&.",
+  );
 }

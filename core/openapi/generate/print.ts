@@ -26,7 +26,10 @@ export function quoted(parts: Part[]): string {
 }
 
 function unquoted(parts: Part[]): string {
-  return spell(parts, (text) => text.replace(/[#\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded)).replace(/^ | $/g, coded);
+  return spell(parts, (text) => text.replace(/[#\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded)).replace(
+    /^ | $/g,
+    coded,
+  );
 }
 
 function line([name, value]: Pair): string {
@@ -35,20 +38,31 @@ function line([name, value]: Pair): string {
 
 function json(value: Value, indent: string): string {
   const text = (plain: string) => JSON.stringify(plain).slice(1, -1).replace(/\{(?=\{|$)/g, "\\u007b");
-  if (value instanceof Dynamic) return typeof value.sample === "string" ? `"${spell(value.parts, text)}"` : spell(value.parts, text);
+  if (value instanceof Dynamic) {
+    return typeof value.sample === "string" ? `"${spell(value.parts, text)}"` : spell(value.parts, text);
+  }
   if (value instanceof Upload) return '"Sample text"';
-  if (typeof value !== "object" || value === null) return typeof value === "string" ? `"${text(value)}"` : JSON.stringify(value);
+  if (typeof value !== "object" || value === null) {
+    return typeof value === "string" ? `"${text(value)}"` : JSON.stringify(value);
+  }
   const inner = `${indent}  `;
   const [open, close, members] = Array.isArray(value)
     ? ["[", "]", value.map((item) => json(item, inner))]
     : ["{", "}", Object.entries(value).map(([name, item]) => `"${text(name)}": ${json(item, inner)}`)];
-  const isShort = members.length === 0 || (open === "[" && !members.some((it) => it.includes("\n")) && members.join().length < 80);
-  return isShort ? open + members.join(", ") + close : `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
+  const isShort = members.length === 0 ||
+    (open === "[" && !members.some((it) => it.includes("\n")) && members.join().length < 80);
+  return isShort
+    ? open + members.join(", ") + close
+    : `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
 }
 
 /** A list's items, or an object's names and values in turn. */
 function piecesOf(value: Value): Part[][] {
-  return Array.isArray(value) ? value.map(partsOf) : isFields(value) ? Object.entries(value).flat(1).map(partsOf) : [partsOf(value)];
+  return Array.isArray(value)
+    ? value.map(partsOf)
+    : isFields(value)
+    ? Object.entries(value).flat(1).map(partsOf)
+    : [partsOf(value)];
 }
 
 function pairsOf(name: string, value: Value, { style, explode }: Spelling): Pair[] {
@@ -78,7 +92,9 @@ function urlOf({ operation, parameters }: Step): string {
   const inPath = new Map([...parameters].filter(([it]) => it.in === "path").map((entry) => [entry[0].name, entry]));
   const parts = operation.path.replace(/#.*/s, "").split(/\{([^{}]+)\}/).flatMap((piece, at) => {
     const filled = at % 2 ? inPath.get(piece) : undefined;
-    return filled ? simple(...filled, (text) => encodeURIComponent(text.toWellFormed())) : piece.replace(/[^!-~]|["<>\\^`{|}]/gu, (it) => encodeURIComponent(it.toWellFormed()));
+    return filled
+      ? simple(...filled, (text) => encodeURIComponent(text.toWellFormed()))
+      : piece.replace(/[^!-~]|["<>\\^`{|}]/gu, (it) => encodeURIComponent(it.toWellFormed()));
   });
   return unquoted([{ variable: "base_url" }, ...parts]);
 }
@@ -89,7 +105,8 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
   const headers: Pair[] = accept ? [["Accept", [accept]]] : [];
   const sections: Record<string, string[]> = { BasicAuth: [], Query: [], Cookies: [], Form: [], Multipart: [] };
   // Hurl encodes the values of a query and a form, but not their names.
-  const encodedLine = ([name, value]: Pair) => line([encodeURIComponent(name.toWellFormed()).replace(/%(?:5B|5D|24|40)/g, decodeURIComponent), value]);
+  const encodedLine = ([name, value]: Pair) =>
+    line([encodeURIComponent(name.toWellFormed()).replace(/%(?:5B|5D|24|40)/g, decodeURIComponent), value]);
   for (const [{ kind, carrier }, [first = "", second = ""]] of credentials) {
     if (kind === "basic") sections.BasicAuth?.push(`${unquoted(partsOf(first))}: ${unquoted(partsOf(second))}`);
     else if (kind === "bearer") headers.push(["Authorization", ["Bearer ", ...partsOf(first)]]);
@@ -97,11 +114,19 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
     else sections[kind === "query" ? "Query" : "Cookies"]?.push(encodedLine([carrier, partsOf(first)]));
   }
   for (const [parameter, value] of parameters) {
-    if (parameter.in === "header") headers.push([parameter.name, simple(parameter, value, (text) => text.replace(/\p{Cc}/gu, " "))]);
+    if (parameter.in === "header") {
+      headers.push([
+        parameter.name,
+        simple(parameter, value, (text) => text.replace(/\p{Cc}/gu, " ")),
+      ]);
+    }
     if (parameter.in === "query") sections.Query?.push(...pairsOf(parameter.name, value, parameter).map(encodedLine));
     if (parameter.in !== "cookie") continue;
-    const escaped = (part: Part) => typeof part === "string" ? part.replace(/[^!-~]|[";\\]/gu, (it) => encodeURIComponent(it.toWellFormed())) : part;
-    sections.Cookies?.push(...pairsOf(parameter.name, value, parameter).map(([name, parts]) => encodedLine([name, parts.map(escaped)])));
+    const escaped = (part: Part) =>
+      typeof part === "string" ? part.replace(/[^!-~]|[";\\]/gu, (it) => encodeURIComponent(it.toWellFormed())) : part;
+    sections.Cookies?.push(
+      ...pairsOf(parameter.name, value, parameter).map(([name, parts]) => encodedLine([name, parts.map(escaped)])),
+    );
   }
   const file = (hint: string) => {
     const fixture = fixtureFor(hint);
@@ -117,11 +142,17 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
     for (const [name, field] of isForm && isFields(value) ? Object.entries(value) : []) {
       const spelling = encoding.get(name) ?? { style: "form", explode: true };
       const uploads = [field].flat().filter((it) => it instanceof Upload);
-      if (type.includes("urlencoded")) sections.Form?.push(...pairsOf(name, uploads.length > 0 ? "Sample text" : field, spelling).map(encodedLine));
-      else if (uploads.length === 0) sections.Multipart?.push(...(isFields(field) ? [[name, partsOf(field)] as Pair] : pairsOf(name, field, spelling)).map(line));
-      else {
+      if (type.includes("urlencoded")) {
+        sections.Form?.push(...pairsOf(name, uploads.length > 0 ? "Sample text" : field, spelling).map(encodedLine));
+      } else if (uploads.length === 0) {
+        sections.Multipart?.push(
+          ...(isFields(field) ? [[name, partsOf(field)] as Pair] : pairsOf(name, field, spelling)).map(line),
+        );
+      } else {
         const described = schema && flatten(schema).properties.get(name)?.description;
-        const { source, type } = file(encoding.get(name)?.contentType ?? `${name} ${/image/i.test(described ?? "") ? "image" : ""}`);
+        const { source, type } = file(
+          encoding.get(name)?.contentType ?? `${name} ${/image/i.test(described ?? "") ? "image" : ""}`,
+        );
         sections.Multipart?.push(...uploads.map(() => `${line([name, []])} ${source} ${type}`));
       }
     }
@@ -131,8 +162,14 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
       text = [upload.source];
     } else if (!isForm) {
       const asJson = isJson(type) || type === "*/*";
-      if (!/^(?:application\/json|\*\/\*)$/.test(type)) headers.push(["Content-Type", [type.replace("*+", "").replace("*", "plain")]]);
-      text = [asJson ? json(value, "") : `\`${spell(partsOf(value), (it) => it.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``];
+      if (!/^(?:application\/json|\*\/\*)$/.test(type)) {
+        headers.push(["Content-Type", [type.replace("*+", "").replace("*", "plain")]]);
+      }
+      text = [
+        asJson
+          ? json(value, "")
+          : `\`${spell(partsOf(value), (it) => it.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``,
+      ];
     }
   }
   const filled = Object.entries(sections).flatMap(([name, lines]) => lines.length > 0 ? [`[${name}]`, ...lines] : []);
@@ -142,7 +179,9 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
 /** `isUsed` tells which captures are worth printing. */
 export function printResponse({ statuses, captures, asserts }: Step, isUsed: (name: string) => boolean): string[] {
   const isExact = statuses.length === 1 && /^\d+$/.test(statuses.join());
-  const range = statuses.join() === "2XX" ? "status < 300" : `status toString matches /^(${statuses.join("|").replaceAll("X", ".")})$/`;
+  const range = statuses.join() === "2XX"
+    ? "status < 300"
+    : `status toString matches /^(${statuses.join("|").replaceAll("X", ".")})$/`;
   const checks = isExact ? asserts : [range, ...asserts];
   const kept = [...captures].filter(([, name]) => isUsed(name)).map(([query, name]) => `${name}: ${query}`);
   return [

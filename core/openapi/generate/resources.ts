@@ -20,6 +20,7 @@ export class Resources {
   readonly #collections = new Set<string>();
   /** The POSTs that add to a collection, the plainest first. */
   readonly #creators: Operation[];
+  readonly #deletable: Slot[];
   readonly #byNoun = new Map<string, Operation[]>();
   readonly #links = new Map<string, { maker: Operation; values: Map<string, string> }[]>();
   readonly #recipes = new Map<string, Recipe[]>();
@@ -28,8 +29,12 @@ export class Resources {
   constructor(private operations: Operation[]) {
     this.#byShape = Map.groupBy(operations, ({ path }) => shapeOf(path));
     for (const slot of operations.flatMap(this.slotsOf)) this.#collections.add(slot.collection);
+    this.#deletable = operations.filter(({ method }) => method === "DELETE").flatMap(this.slotsOf).filter((
+      { isLast },
+    ) => isLast);
     const cost = (it: Operation) =>
-      Number(it.deprecated) * 1000 + this.slotsOf(it).length * 100 + (this.#namesItsAnswer(it) ? 0 : 50) + it.path.split("/").length;
+      Number(it.deprecated) * 1000 + this.slotsOf(it).length * 100 + (this.#namesItsAnswer(it) ? 0 : 50) +
+      it.path.split("/").length;
     this.#creators = operations.filter((it) => this.addsToCollection(it)).sort((a, b) => cost(a) - cost(b));
     for (const creator of this.#creators) {
       for (const noun of new Set([this.nounOf(creator), schemaNounOf(answerOf(creator)?.name ?? "")])) {
@@ -38,7 +43,10 @@ export class Resources {
     }
     for (const maker of operations.filter((it) => this.addsToCollection(it))) {
       for (const { operationId, operationRef, values } of successOf(maker)?.links ?? []) {
-        const target = operationId ?? operations.find(({ place }) => operationRef && String(place).endsWith(decodeURI(operationRef.replace(/^[^#]*/, ""))))?.id;
+        const target = operationId ??
+          operations.find(({ place }) =>
+            operationRef && String(place).endsWith(decodeURI(operationRef.replace(/^[^#]*/, "")))
+          )?.id;
         if (target) this.#links.set(target, [...this.#links.get(target) ?? [], { maker, values }]);
       }
     }
@@ -72,11 +80,14 @@ export class Resources {
 
   /** Whether the operation is about whoever calls it, as `/me` is. */
   isAboutTheCaller(operation: Operation): boolean {
-    return this.slotsOf(operation).length === 0 && /\/(?:me|self|current|profile|account|user)(?:\/|$)|password/i.test(operation.path);
+    return this.slotsOf(operation).length === 0 &&
+      /\/(?:me|self|current|profile|account|user)(?:\/|$)|password/i.test(operation.path);
   }
 
   accountDeleter(): Operation | undefined {
-    return this.operations.find((it) => it.method === "DELETE" && this.isAboutTheCaller(it) && /\/(?:me|self|current|account|user)\/?$/.test(it.path));
+    return this.operations.find((it) =>
+      it.method === "DELETE" && this.isAboutTheCaller(it) && /\/(?:me|self|current|account|user)\/?$/.test(it.path)
+    );
   }
 
   /** What adds to the list that `reader` answers. */
@@ -86,7 +97,9 @@ export class Resources {
     const folder = shapeOf(reader.path).replace(/[^/]*$/, "");
     const creator = ["new", "create", "add"].map((verb) => this.at(folder + verb, "POST")).find(Boolean);
     const noun = this.nounOf(reader);
-    return creator && (noun === this.nounOf(creator) || schemaNounOf(answerOf(creator)?.name ?? "").endsWith(noun)) ? creator : undefined;
+    return creator && (noun === this.nounOf(creator) || schemaNounOf(answerOf(creator)?.name ?? "").endsWith(noun))
+      ? creator
+      : undefined;
   }
 
   /** The best first. */
@@ -94,7 +107,9 @@ export class Resources {
     const linked = (this.#links.get(slot.operation.id) ?? []).flatMap(({ maker, values }) => {
       const keys = slot.parameters.map(({ name }) => linkedKey(values.get(name) ?? ""));
       // A link may also hand on a key of the maker's own parent, which that maker does not make.
-      return keys.every(Boolean) && !keys.at(-1)?.parameter && this.#isAbout(maker, slot) ? { maker, keys: keys as Key[] } : [];
+      return keys.every(Boolean) && !keys.at(-1)?.parameter && this.#isAbout(maker, slot)
+        ? { maker, keys: keys as Key[] }
+        : [];
     });
     const signature = `${slot.shape} ${slot.parameters.map(({ name, schema }) => `${name} ${flatten(schema).type}`)}`;
     if (!this.#recipes.has(signature)) this.#recipes.set(signature, this.#inferred(slot));
@@ -133,24 +148,44 @@ export class Resources {
   }
 
   #inferred(slot: Slot): Recipe[] {
-    const own = this.#creators.filter(({ path }) => shapeOf(path).replace(/\/(?:new|create|add)$/, "") === slot.collection);
+    const own = this.#creators.filter(({ path }) =>
+      shapeOf(path).replace(/\/(?:new|create|add)$/, "") === slot.collection
+    );
     const direct = this.#usable(own, slot, slot.noun);
     const atItem = ["POST", "PUT"].flatMap((method) => this.at(slot.shape, method) ?? []);
-    const alike = own.length > 0 && direct.length === 0 ? [] : this.#usable(this.#alike(slot).filter((it) => !own.includes(it)), slot, slot.noun);
+    const alike = own.length > 0 && direct.length === 0
+      ? []
+      : this.#usable(this.#alike(slot).filter((it) => !own.includes(it)), slot, slot.noun);
     if (direct.length + alike.length > 0) return [...direct, ...alike].slice(0, MOST_RECIPES);
 
     const byName = this.recipesByName(slot);
-    const filler = atItem.find((it) => byName.length > 0 ? it.method === "PUT" : creates(it, false) && (it.body || it.method === "PUT"));
+    const filler = atItem.find((it) =>
+      byName.length > 0 ? it.method === "PUT" : creates(it, false) && (it.body || it.method === "PUT")
+    );
     if (filler) {
       const names = this.slotsOf(filler).at(-1)?.parameters ?? [];
-      if (names.length === slot.parameters.length) return [{ maker: filler, keys: names.map(({ name }) => ({ parameter: name })) }];
+      if (names.length === slot.parameters.length) {
+        return [{ maker: filler, keys: names.map(({ name }) => ({ parameter: name })) }];
+      }
     }
-    const isOnlyRead = (shape: string) => this.operations.every((it) => onlyReads(it) || !shapeOf(it.path).startsWith(shape));
-    if (slot.parent) return [];
+    const isOnlyRead = (shape: string) =>
+      this.operations.every((it) => onlyReads(it) || !shapeOf(it.path).startsWith(shape));
+    if (slot.parent) return this.#otherView(slot);
     if (byName.length > 0) return this.#byShape.get(slot.shape)?.some((it) => !onlyReads(it)) ? [] : byName;
     // What nothing can add to or take from is a catalogue, and so is not empty.
     const list = this.at(slot.collection, "GET");
     return list && slot.collection && isOnlyRead(slot.collection) ? this.#listed(list, slot) : [];
+  }
+
+  /** `/raw/{filepath}` shows what `/contents/{filepath}` makes: a telling name under one parent means one object. */
+  #otherView(slot: Slot): Recipe[] {
+    const [{ name = "" } = {}, ...others] = slot.parameters;
+    const isOnlyRead = this.#byShape.get(slot.shape)?.every(onlyReads);
+    if (others.length > 0 || !isOnlyRead || !referentOf(name).noun || referentOf(name).noun === "user") return [];
+    const twin = this.#deletable.find(({ parent, parameters }) =>
+      parent?.shape === slot.parent?.shape && parameters.length === 1 && parameters[0]?.name === name
+    );
+    return twin ? this.recipesFor(twin) : [];
   }
 
   /** Creators elsewhere that make the slot's kind of object, under the same parents. */
@@ -159,16 +194,23 @@ export class Resources {
     const shown = reader && answerOf(reader);
     const parent = slot.parent && this.recipesFor(slot.parent)[0]?.maker;
     const byNoun = this.#byNoun.get(plain(slot.noun)) ?? [];
-    const byAnswer = shown?.name && shown.properties.size > 1 ? this.#byNoun.get(plain(schemaNounOf(shown.name))) ?? [] : [];
+    const byAnswer = shown?.name && shown.properties.size > 1
+      ? this.#byNoun.get(plain(schemaNounOf(shown.name))) ?? []
+      : [];
     return this.#creators.filter((creator) => {
       const answer = answerOf(creator);
       const isKind = byAnswer.includes(creator)
-        ? answer?.name === shown?.name && (this.#namesItsAnswer(creator) || /\/(?:new|create|add|forks?|copy|clone|duplicate|generate)$/.test(creator.path))
+        ? answer?.name === shown?.name &&
+          (this.#namesItsAnswer(creator) ||
+            /\/(?:new|create|add|forks?|copy|clone|duplicate|generate)$/.test(creator.path))
         : byNoun.includes(creator) && this.nounOf(creator) === slot.noun && resembles(answer, shown);
       if (!isKind) return false;
       const slots = this.slotsOf(creator);
-      if (!slot.parent) return sameRealm(creator, slot) || byAnswer.includes(creator) || !shown;
-      return slots.some((it) => it.shape === slot.parent?.shape || (parent && it.shape !== slot.shape && !it.parent && this.recipesFor(it)[0]?.maker === parent));
+      if (!slot.parent) return sameRealm(creator, slot) || byAnswer.includes(creator);
+      return slots.some((it) =>
+        it.shape === slot.parent?.shape ||
+        (parent && it.shape !== slot.shape && !it.parent && this.recipesFor(it)[0]?.maker === parent)
+      );
     });
   }
 
@@ -205,7 +247,9 @@ export class Resources {
     if (answer?.items && fieldsIn(answer, slot.noun).length === 0 && slot.parameters.length === 1) {
       return [{ maker: list, keys: [{ answered: [0] }] }];
     }
-    return this.#usable([list], slot, slot.noun).filter(({ keys }) => keys.every(({ answered }) => answered?.includes(0)));
+    return this.#usable([list], slot, slot.noun).filter(({ keys }) =>
+      keys.every(({ answered }) => answered?.includes(0))
+    );
   }
 }
 

@@ -3,7 +3,18 @@ import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import type { JsonType, Schema } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { extremesOf, isProse, isRealMaterial, textsFor, uniqueNumbers, withReservedHosts } from "./texts.ts";
-import { Dynamic, type Fields, firstPossible, isFields, Obstacle, sampleOf, unlessHindered, unsupported, Upload, type Value } from "./value.ts";
+import {
+  Dynamic,
+  type Fields,
+  firstPossible,
+  isFields,
+  Obstacle,
+  sampleOf,
+  unlessHindered,
+  unsupported,
+  Upload,
+  type Value,
+} from "./value.ts";
 import { isIdWord, nounOf, referentOf, snakeCase, wordsOf } from "./words.ts";
 
 /** What the test knows, beyond the schema. */
@@ -21,6 +32,8 @@ export interface Circumstances {
   reference(name: string, schema: Schema, example: unknown): Value | undefined;
 }
 
+/** Stands for a name where the value is a whole body. */
+export const BODY = "the body";
 const MOST_VALUES = 5000;
 const DESCRIPTIVE = /^(?:name|title|username|emails?|password)$/;
 
@@ -32,7 +45,7 @@ export class Sampler {
 
   /** `examples` come before the schema's own. `variant` tells the items of a list apart. */
   sample(schema: Schema, name: string, examples: unknown[] = [], variant = 0): Value {
-    const given = this.known.given(name);
+    const given = name === BODY ? undefined : this.known.given(name);
     if (given !== undefined) return this.#typed(given, schema, name);
     const flat = flatten(schema);
     if (++this.#count > MOST_VALUES) throw unsupported(`its request would hold more than ${MOST_VALUES} values`);
@@ -53,7 +66,13 @@ export class Sampler {
     const misfit = () => unsupported(`no value was found for "${name}" that fits ${flat.place}`, name);
     const attempts = [examples, []].flatMap((shown) => branchesOf(flat).map((branch) => ({ branch, shown })));
     return firstPossible(attempts, ({ branch, shown }) => {
-      const value = this.#choose(branch, schema, name, [...shown, ...branch.examples.slice(flat.examples.length)], variant);
+      const value = this.#choose(
+        branch,
+        schema,
+        name,
+        [...shown, ...branch.examples.slice(flat.examples.length)],
+        variant,
+      );
       if (this.#fits(schema, value)) return value;
       throw misfit();
     }, misfit);
@@ -73,12 +92,22 @@ export class Sampler {
     const candidates: Iterable<Value> = flat.enum
       ? [...examples.filter((it) => flat.enum?.includes(it)), ...flat.enum].slice(variant) as Value[]
       : type === "string"
-      ? textsFor({ ...this.known, name, flat, examples: variant > 0 ? [] : examples, stem, isKey: isKey || variant > 0 })
+      ? textsFor({
+        ...this.known,
+        name,
+        flat,
+        examples: variant > 0 ? [] : examples,
+        stem,
+        isKey: isKey || variant > 0,
+      })
       : type === "boolean"
       ? [...asksToInitialise(name) ? [true] : [], ...examples.filter((it) => typeof it === "boolean"), variant > 0]
       : type === "null"
       ? [null]
-      : [...isKey || name === "id" ? uniqueNumbers() : [], ...numbersFor(flat, examples, type, variant + Number(this.known.isUpdate))];
+      : [
+        ...isKey || name === "id" ? uniqueNumbers() : [],
+        ...numbersFor(flat, examples, type, variant + Number(this.known.isUpdate)),
+      ];
     const isBound = flat.pattern ?? flat.format ?? flat.minLength ?? flat.maxLength ?? flat.not ?? type !== "string";
     for (const candidate of candidates) {
       if (isBound && !this.#fits(schema, candidate)) continue;
@@ -88,8 +117,11 @@ export class Sampler {
   }
 
   #fits(schema: Schema, value: Value): boolean {
-    const extremes = value instanceof Dynamic && value.parts.some((part) => Object(part).variable?.startsWith("unique"));
-    const samples = !extremes ? [sampleOf(value)] : extremesOf(value).map(typeof value.sample === "number" ? Number : String);
+    const extremes = value instanceof Dynamic &&
+      value.parts.some((part) => Object(part).variable?.startsWith("unique"));
+    const samples = !extremes
+      ? [sampleOf(value)]
+      : extremesOf(value).map((text) => typeof value.sample === "number" ? Number(text) : text);
     return samples.every((sample) => this.known.validator.fits(schema, sample));
   }
 
@@ -111,7 +143,12 @@ export class Sampler {
     const sample = (field: string, schema: Schema) => {
       const shown = example && Object.hasOwn(example, field) ? [example[field]] : [];
       // The id within `category: { id }` is the category's.
-      return this.sample(schema, field === "id" && this.#trail.length > 1 && nounOf(name) !== this.known.noun ? `${name}_id` : field, shown, variant);
+      return this.sample(
+        schema,
+        field === "id" && this.#trail.length > 1 && nounOf(name) !== this.known.noun ? `${name}_id` : field,
+        shown,
+        variant,
+      );
     };
     const addIfPossible = (field: string, schema: Schema) => {
       const value = this.#trail.includes(schema) ? undefined : unlessHindered(() => sample(field, schema));
@@ -133,7 +170,11 @@ export class Sampler {
       throw new Obstacle(`only prose says what "${name}" must hold`, name);
     }
     const least = Math.max(flat.minProperties ?? 0, Number(this.#trail.length === 1 && writable.length > 0));
-    for (const [field, schema] of writable.toSorted(([, a], [, b]) => Number(!isSelfEvident(a)) - Number(!isSelfEvident(b)))) {
+    for (
+      const [field, schema] of writable.toSorted(([, a], [, b]) =>
+        Number(!isSelfEvident(a)) - Number(!isSelfEvident(b))
+      )
+    ) {
       if (fields.length >= least) break;
       if (has(field) || (this.known.isUpdate && this.known.keys.includes(field))) continue;
       if (!flat.minProperties && !isSelfEvident(schema) && writable.length > 1) {
@@ -141,7 +182,9 @@ export class Sampler {
       }
       fields.push([field, sample(field, schema)]);
     }
-    while (fields.length < (flat.minProperties ?? 0)) fields.push([`field${fields.length + 1}`, this.sample(anything, "value")]);
+    while (fields.length < (flat.minProperties ?? 0)) {
+      fields.push([`field${fields.length + 1}`, this.sample(anything, "value")]);
+    }
     return Object.fromEntries(fields.slice(0, flat.maxProperties));
   }
 
@@ -167,7 +210,10 @@ export class Sampler {
     const leading = flat.prefixItems?.map((schema, at) => this.sample(schema, name, example?.slice(at, at + 1))) ?? [];
     const schema = flat.items ?? flat.contains ?? { place: flat.place, examples: [] };
     const least = flat.minItems ?? 0;
-    const count = Math.min(flat.maxItems ?? Infinity, Math.max(least, leading.length > 0 ? 0 : Math.min(example?.length ?? 1, 10) || 1));
+    const count = Math.min(
+      flat.maxItems ?? Infinity,
+      Math.max(least, leading.length > 0 ? 0 : Math.min(example?.length ?? 1, 10) || 1),
+    );
     const items = [...leading];
     try {
       for (let at = items.length; at < count; at++) {
@@ -190,20 +236,29 @@ function asksToInitialise(name: string): boolean {
 /** Any value that fits it is as good as another. */
 function isSelfEvident(schema: Schema): boolean {
   const flat = flatten(schema);
-  return Boolean(flat.enum ?? flat.format?.match(/^date|binary/) ?? flat.minimum) || typeOf(flat) === "boolean" || flat.examples.length > 0;
+  return Boolean(flat.enum ?? flat.format?.match(/^date|binary/) ?? flat.minimum) || typeOf(flat) === "boolean" ||
+    flat.examples.length > 0;
 }
 
 function impliedType(flat: Flat, example: unknown): JsonType {
   if (flat.required.length > 0 || isFields(example)) return "object";
   if (Array.isArray(example) || flat.minItems !== undefined) return "array";
-  return typeof example === "boolean" ? "boolean" : typeof example === "number" || flat.minimum !== undefined ? "number" : "string";
+  return typeof example === "boolean"
+    ? "boolean"
+    : typeof example === "number" || flat.minimum !== undefined
+    ? "number"
+    : "string";
 }
 
 function numbersFor(flat: Flat, examples: unknown[], type: JsonType, variant: number): number[] {
   const step = flat.multipleOf ?? 1;
   const least = flat.exclusiveMinimum ?? flat.minimum;
   const most = flat.exclusiveMaximum ?? flat.maximum;
-  const near = [1, least, most].flatMap((bound) => bound === undefined ? [] : [variant, 0, 1, -1].map((offset) => Number(((Math.ceil(bound / step) + offset) * step).toPrecision(15))));
+  const near = [1, least, most].flatMap((bound) =>
+    bound === undefined
+      ? []
+      : [variant, 0, 1, -1].map((offset) => Number(((Math.ceil(bound / step) + offset) * step).toPrecision(15)))
+  );
   const between = least === undefined || most === undefined || type === "integer" ? [] : [(least + most) / 2];
   return [...variant > 0 ? [] : examples.filter((it) => typeof it === "number"), ...near, ...between];
 }

@@ -47,8 +47,12 @@ export class Scenario {
 
   /** Adds the request, after whatever it needs. Leaves nothing behind when it meets an obstacle. */
   call(operation: Operation, comment: string, options: CallOptions = {}): Call {
-    if (this.api.overrides.skipped.has(operation)) throw new Obstacle(`it needs ${routeOf(operation)}, which is skipped`);
-    if (this.#making.includes(operation)) throw new Obstacle(`${routeOf(operation)} needs an object that only it can make`);
+    if (this.api.overrides.skipped.has(operation)) {
+      throw new Obstacle(`it needs ${routeOf(operation)}, which is skipped`);
+    }
+    if (this.#making.includes(operation)) {
+      throw new Obstacle(`${routeOf(operation)} needs an object that only it can make`);
+    }
     return this.atomically(() => {
       this.#making.push(operation);
       try {
@@ -96,7 +100,9 @@ export class Scenario {
   make(maker: Operation, keys: string[] = []): Thing {
     const noun = this.api.resources.nounOf(maker);
     const named = `${/^[aeio]/.test(noun) ? "an" : "a"} ${spoken(noun)}`;
-    const comment = onlyReads(maker) ? `Pick ${named}.` : `${maker.method === "PUT" ? "Put" : "Create"} ${named}${maker.method === "PUT" ? " in place" : ""}.`;
+    const comment = onlyReads(maker)
+      ? `Pick ${named}.`
+      : `${maker.method === "PUT" ? "Put" : "Create"} ${named}${maker.method === "PUT" ? " in place" : ""}.`;
     const { step, made, parents } = this.call(maker, comment, { keys });
     if (made) return made;
     const picked: Thing = { maker, noun, steps: [step], parents, isOwn: false };
@@ -116,7 +122,9 @@ export class Scenario {
     step.captures.set(query, name);
     // A wrong status explains more than the failed capture that would follow it.
     const [only, ...others] = successesOf(step.operation);
-    if (step.statuses.join() === "2XX" && only && others.length === 0 && only.status !== "default") step.statuses = [only.status];
+    if (step.statuses.join() === "2XX" && only && others.length === 0 && only.status !== "default") {
+      step.statuses = [only.status];
+    }
     return variable(name);
   }
 
@@ -131,7 +139,11 @@ export class Scenario {
     };
     const step = account?.maker === operation ? account.steps[0] : this.call(operation, "Log in.", { known }).step;
     const path = token && jsonPathOf(token);
-    const session = this.capture(step, "token", `${path ? `jsonpath ${quote(path)}` : `cookie ${quote(scheme.carrier)}`} redact`);
+    const session = this.capture(
+      step,
+      "token",
+      `${path ? `jsonpath ${quote(path)}` : `cookie ${quote(scheme.carrier)}`} redact`,
+    );
     if (account) account.token = session;
     return session;
   }
@@ -148,7 +160,9 @@ export class Scenario {
       }
       // `DELETE /emails` with the body of `POST /emails`, or `DELETE /me` as the account.
       const undo = method === "DELETE" ? this.api.resources.at(thing.maker.path, method) : undefined;
-      const leaving = method === "DELETE" && thing.maker === this.api.access.register ? this.api.resources.accountDeleter() : undefined;
+      const leaving = method === "DELETE" && thing.maker === this.api.access.register
+        ? this.api.resources.accountDeleter()
+        : undefined;
       if (leaving) return unlessHindered(() => this.call(leaving, comment, { account: thing }).step);
       return undo?.body && unlessHindered(() => this.call(undo, comment, { undoing: thing }).step);
     } finally {
@@ -168,7 +182,8 @@ export class Scenario {
   /** Letters for the names of the next object of this kind, which no other in the test has. */
   stemFor(noun: string): string {
     const stem = plain(noun.split("_").at(-1) ?? "").replace(/[^a-z]/g, "").slice(0, 8) || "item";
-    const earlier = this.steps.filter((step) => step.stem?.startsWith(stem) && step.stem.length <= stem.length + 1).length;
+    const earlier =
+      this.steps.filter((step) => step.stem?.startsWith(stem) && step.stem.length <= stem.length + 1).length;
     return stem + (earlier > 0 ? String.fromCharCode(97 + earlier % 26) : "");
   }
 
@@ -182,10 +197,17 @@ export class Scenario {
     const known = inPath ?? (sent === undefined || this.prefix ? undefined : sentIn(step, sent));
     if (known !== undefined) return known;
     const path = answered && jsonPathOf(answered);
-    const words = answered?.filter((it) => typeof it === "string").slice(-2).flatMap((it) => snakeCase(it).split("_")) ?? ["id"];
+    const words =
+      answered?.filter((it) => typeof it === "string").slice(-2).flatMap((it) => snakeCase(it).split("_")) ?? ["id"];
     const name = [...new Set([...noun.split("_"), ...words.length > 0 ? words : ["id"]])].join("_");
     if (path) return this.capture(step, name, `jsonpath ${quote(path)}${isOwn ? "" : " toString urlEncode"}`);
-    if (header) return this.capture(step, name, `header ${quote(header)}${/^location$/i.test(header) ? ' regex "([^/?]+)/?(?:[?].*)?$"' : ""}`);
+    if (header) {
+      return this.capture(
+        step,
+        name,
+        `header ${quote(header)}${/^location$/i.test(header) ? ' regex "([^/?]+)/?(?:[?].*)?$"' : ""}`,
+      );
+    }
     throw new Obstacle(`${routeOf(step.operation)} does not tell the ${sent ?? "key"} of what it makes`);
   }
 }

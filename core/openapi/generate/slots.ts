@@ -28,7 +28,9 @@ export function nounIn(shape: string): string {
 export function slotsIn(operation: Operation): Slot[] {
   const slots: Slot[] = [];
   for (const { 0: run, index } of operation.path.matchAll(/(?:\/[^/]*\{[^/]*)+/g)) {
-    const parameters = operation.parameters.filter((it) => it.in === "path" && run.includes(`{${it.name}}`) && namesAnObject(it));
+    const parameters = operation.parameters.filter((it) =>
+      it.in === "path" && run.includes(`{${it.name}}`) && namesAnObject(it)
+    );
     if (parameters.length === 0) continue;
     const collection = shapeOf(operation.path.slice(0, index));
     // What follows the key within its segment, as in `{id}.json` or `{id}:cancel`, is no part of the object's path.
@@ -44,6 +46,8 @@ export function slotsIn(operation: Operation): Slot[] {
 /** The others, such as a format, a date or an API's version, are plain values. */
 function namesAnObject({ name, schema }: Parameter): boolean {
   const { enum: values, format, type, examples } = flatten(schema);
-  if (values || format?.startsWith("date") || type?.includes("boolean") || /^(?:year|month|day)$/i.test(name)) return false;
+  if (values || format?.startsWith("date") || type?.includes("boolean") || /^(?:year|month|day)$/i.test(name)) {
+    return false;
+  }
   return !(examples.length > 0 && /^(?:api.?version|format|lang|language|locale)$/i.test(name));
 }

@@ -26,7 +26,9 @@ export interface Step {
 export function jsonPathOf(path: JsonPath): string | undefined {
   // No supported Hurl reads a quote, a backslash or a control character in a key as the others do.
   if (path.some((step) => /['\\\p{Cc}]/u.test(String(step)))) return undefined;
-  const spelled = path.map((step) => typeof step === "number" ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `['${step}']`);
+  const spelled = path.map((step) =>
+    typeof step === "number" ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `['${step}']`
+  );
   return `$${spelled.join("")}`;
 }
 
@@ -36,7 +38,9 @@ export function sentIn({ body }: Step, name: string): Value | undefined {
     const fields = Array.isArray(value) ? value[0] : value;
     if (!isFields(fields)) return undefined;
     if (Object.hasOwn(fields, name)) return fields[name];
-    return depth > 0 ? Object.values(fields).map((inner) => find(inner, depth - 1)).find((it) => it !== undefined) : undefined;
+    return depth > 0
+      ? Object.values(fields).map((inner) => find(inner, depth - 1)).find((it) => it !== undefined)
+      : undefined;
   };
   return find(body?.value, 2);
 }

@@ -41,16 +41,23 @@ export interface Suite {
   tests: GeneratedTest[];
   gaps: Gap[];
   warnings: Problem[];
+  /** Skips that match nothing, so that the operations they were meant for would be called. */
+  errors: Problem[];
 }
 
 const SLUG_LENGTH = 100;
 
-export function generateSuite(spec: Spec, policy: Policy, tags: string[], onProgress?: (done: number, total: number) => void): Suite {
+export function generateSuite(
+  spec: Spec,
+  policy: Policy,
+  tags: string[],
+  onProgress?: (done: number, total: number) => void,
+): Suite {
   const overrides = new Overrides(policy, spec.operations);
   const resources = new Resources(spec.operations);
   const allowed = spec.operations.filter((operation) => !overrides.skipped.has(operation));
   const shared = { resources, overrides, validator: new SchemaValidator("request") };
-  const suite: Suite = { tests: [], gaps: [], warnings: [...spec.warnings] };
+  const suite: Suite = { tests: [], gaps: [], warnings: [...spec.warnings], errors: overrides.unmatched };
   const names = new Set<string>();
   const add = (drafts: Draft[]) => {
     const printed = drafts.map((draft) => ({ draft, ...printDraft(draft, spec.basePaths[0] ?? "", tags) }));
@@ -68,8 +75,17 @@ export function generateSuite(spec: Spec, policy: Policy, tags: string[], onProg
   } catch (error) {
     if (!(error instanceof Obstacle)) throw error;
     const hint = error.unlock && `Give it under openapi.values.${error.unlock} in the policy.`;
-    suite.warnings.push({ message: `no setup file logs in, since ${error.reason}; credentials are variables instead`, hint });
-    api = { ...shared, access: new Access(allowed.filter((it) => it !== api.access.login?.operation && it !== api.access.register), resources) };
+    suite.warnings.push({
+      message: `no setup file logs in, since ${error.reason}; credentials are variables instead`,
+      hint,
+    });
+    api = {
+      ...shared,
+      access: new Access(
+        allowed.filter((it) => it !== api.access.login?.operation && it !== api.access.register),
+        resources,
+      ),
+    };
   }
 
   const unguarded: string[] = [];
@@ -77,14 +93,20 @@ export function generateSuite(spec: Spec, policy: Policy, tags: string[], onProg
     onProgress?.(at, spec.operations.length);
     const gap = { operationId: operation.id, route: routeOf(operation) };
     try {
-      if (overrides.skipped.has(operation)) suite.gaps.push({ ...gap, cause: "skipped", reason: "the policy skips it" });
-      else {
+      if (overrides.skipped.has(operation)) {
+        suite.gaps.push({ ...gap, cause: "skipped", reason: "the policy skips it" });
+      } else {
         add(draftsFor(api, operation));
         if (lacksAuthStatus(operation)) unguarded.push(operation.id);
       }
     } catch (error) {
       if (!(error instanceof Obstacle)) throw error;
-      suite.gaps.push({ ...gap, cause: error.isUnsupported ? "unsupported" : "unreachable", reason: error.reason, unlock: error.unlock });
+      suite.gaps.push({
+        ...gap,
+        cause: error.isUnsupported ? "unsupported" : "unreachable",
+        reason: error.reason,
+        unlock: error.unlock,
+      });
     }
   }
   if (unguarded.length > 0) {
@@ -108,7 +130,9 @@ function sessionDrafts(api: Api): Draft[] {
   const ending = scenario.steps.slice(steps.length);
   const metadata = { phase: "setup", ...login && { safety: "idempotent" } };
   const setup = { name: "setup", operation: login?.operation, metadata, steps, leftovers, exports: true };
-  return ending.length > 0 ? [setup, { name: "teardown", metadata: { phase: "teardown" }, steps: ending, leftovers: [] }] : [setup];
+  return ending.length > 0
+    ? [setup, { name: "teardown", metadata: { phase: "teardown" }, steps: ending, leftovers: [] }]
+    : [setup];
 }
 
 function draftsFor(api: Api, operation: Operation): Draft[] {
@@ -122,7 +146,9 @@ function draftsFor(api: Api, operation: Operation): Draft[] {
     const metadata: Draft["metadata"] = endsSession(operation) && !register ? { phase: "teardown" } : {};
     drafts.push({ name, operation, metadata, leftovers: success.cleanUp(), steps: success.steps });
   }
-  if (endsSession(operation) || !operation.responses.some(({ status }) => /^(?:40[013]|422)$/.test(status))) return drafts;
+  if (endsSession(operation) || !operation.responses.some(({ status }) => /^(?:40[013]|422)$/.test(status))) {
+    return drafts;
+  }
 
   const scenario = new Scenario(api);
   const { step, made } = arrangeAndCall(scenario, operation);
@@ -134,7 +160,14 @@ function draftsFor(api: Api, operation: Operation): Draft[] {
   const leftovers = scenario.cleanUp();
   const after = scenario.steps.slice(before.length);
   for (const { folder, suffix, metadata, steps } of [...authRefusals(step), ...schemaRefusals(step, api.validator)]) {
-    drafts.push({ name: `${folder}/${name}_${suffix}`, operation, metadata, tag: folder, leftovers, steps: [...before, ...steps, ...after] });
+    drafts.push({
+      name: `${folder}/${name}_${suffix}`,
+      operation,
+      metadata,
+      tag: folder,
+      leftovers,
+      steps: [...before, ...steps, ...after],
+    });
   }
   return drafts;
 }

@@ -27,7 +27,11 @@ const PAST = /(?:^|_)(?:birth[a-z]*|born|dob|since|created|updated|published)(?:
 /** By format, or else by name. */
 const KINDS: [format: RegExp, name: RegExp, text: (need: TextNeed) => Part[]][] = [
   [/email$/, /(?:^|_)e_?mails?(?:_address)?$/, ({ stem }) => [stem, UNIQUE, "@example.com"]],
-  [/^[ui]r[il]/, /(?:^|_)(?:ur[il]s?|website|homepage|link|href|endpoint|callback|webhook)$/, ({ stem }) => [`https://example.invalid/${stem}`, UNIQUE]],
+  [
+    /^[ui]r[il]/,
+    /(?:^|_)(?:ur[il]s?|website|homepage|link|href|endpoint|callback|webhook)$/,
+    ({ stem }) => [`https://example.invalid/${stem}`, UNIQUE],
+  ],
   [/hostname$/, /(?:^|_)(?:host|hostname|domain)$/, ({ stem }) => [stem, UNIQUE, ".invalid"]],
   [/^ipv4$/, /(?:^|_)ip(?:_address)?$/, () => ["192.0.2.1"]],
   [/^ipv6$/, /^ipv6$/, () => ["2001:db8::1"]],
@@ -59,7 +63,8 @@ function dayFor(name: string): string {
 /** What only its owner can supply, such as a certificate or a one-time code. */
 export function isRealMaterial(name: string, { description = "" }: Flat): boolean {
   const snake = snakeCase(name);
-  return /(?:^|_)(?:certificate|cert|csr|pem|signature|sha|sha\d+|hash|otp|totp|captcha|token|jwt|(?:public|private|ssh|gpg)_key|(?:verification|confirmation|auth[a-z]*)_code)$/.test(snake) ||
+  return /(?:^|_)(?:certificate|cert|csr|pem|signature|sha|sha\d+|hash|otp|totp|captcha|token|jwt|(?:public|private|ssh|gpg)_key|(?:verification|confirmation|auth[a-z]*)_code)$/
+    .test(snake) ||
     (/(?:^|_)key$/.test(snake) && /\b(?:ssh|gpg|pgp|pem|rsa|armored|public key)\b/i.test(description));
 }
 
@@ -68,7 +73,9 @@ export function* textsFor(need: TextNeed): Generator<string | Dynamic> {
   const { name, flat, stem, isUpdate, isKey } = need;
   const snake = snakeCase(name);
   const format = flat.format?.toLowerCase() ?? "";
-  const examples = need.examples.filter((it) => typeof it === "string").filter((it) => isSafeToCopy(name, it)).map(withReservedHosts);
+  const examples = need.examples.filter((it) => typeof it === "string").filter((it) => isSafeToCopy(name, it)).map(
+    withReservedHosts,
+  );
   const kind = KINDS.find(([pattern]) => pattern.test(format)) ?? KINDS.find(([, pattern]) => pattern.test(snake));
   const isIdentity = isKey || IDENTITY.test(snake) || (examples.length === 0 && LIKE_AN_IDENTITY.test(snake));
   if (kind && !format && /date|uuid/.test(kind[0].source) && !isKey) yield* examples;
@@ -99,18 +106,24 @@ export function isProse(name: string): boolean {
 
 /** A spec's example may be a live credential. */
 function isSafeToCopy(name: string, text: string): boolean {
-  return text !== "" && text !== "string" && text.search(TOKEN_SHAPES) === -1 && !(isCredentialName(name) && text.length > 8);
+  return text !== "" && text !== "string" && text.search(TOKEN_SHAPES) === -1 &&
+    !(isCredentialName(name) && text.length > 8);
 }
 
 /** An example may name a real host, which the server might then call or write to. */
 export function withReservedHosts(text: string): string {
-  return text.replace(/(:\/\/)(?:[^\s/@]*@)?[^\s/?#"'<>]+/g, "$1example.invalid").replace(/(?<=[\w.+-]@)[\w-]+(?:\.[\w-]+)+/g, "example.com");
+  return text.replace(/(:\/\/)(?:[^\s/@]*@)?[^\s/?#"'<>]+/g, "$1example.invalid").replace(
+    /(?<=[\w.+-]@)[\w-]+(?:\.[\w-]+)+/g,
+    "example.com",
+  );
 }
 
 /** The text with the first, and with the last, letters that its variables can take. */
 export function extremesOf({ parts }: Dynamic): string[] {
   return [() => 0, (count: number) => count - 1].map((pick) =>
-    parts.map((part) => typeof part === "string" ? part : uniqueValue(part.variable, pick)?.text ?? "0f8e2a54-1b3c-4d6e-8f70-9a1b2c3d4e5f").join("")
+    parts.map((part) =>
+      typeof part === "string" ? part : uniqueValue(part.variable, pick)?.text ?? "0f8e2a54-1b3c-4d6e-8f70-9a1b2c3d4e5f"
+    ).join("")
   );
 }
 
@@ -121,22 +134,32 @@ function dynamic(parts: Part[]): string | Dynamic {
 
 /** A whole number that differs on every run, of as many digits as may fit. */
 export function uniqueNumbers(): Dynamic[] {
-  return [USUAL_LENGTH, 6, 5, 4, 3].map((length) => variable(uniqueName("digits", length), Number(ALPHABETS.digits[0]?.repeat(length))));
+  return [USUAL_LENGTH, 6, 5, 4, 3].map((length) =>
+    variable(uniqueName("digits", length), Number(ALPHABETS.digits[0]?.repeat(length)))
+  );
 }
 
 /** The text with one of its runs of letters or digits drawn anew on every run, the longest first. */
 function withUniqueRun(text: string): (string | Dynamic)[] {
-  return [...text.matchAll(/\d{3,99}|[a-z]{3,99}|[A-Z]{3,99}/g)].sort((a, b) => b[0].length - a[0].length).map(({ 0: run, index }) => {
-    const alphabet: Alphabet = /\d/.test(run) ? "digits" : /[a-z]/.test(run) ? "letters" : "capitals";
-    return dynamic([text.slice(0, index), { variable: uniqueName(alphabet, run.length) }, text.slice(index + run.length)]);
-  });
+  return [...text.matchAll(/\d{3,99}|[a-z]{3,99}|[A-Z]{3,99}/g)].sort((a, b) => b[0].length - a[0].length).map(
+    ({ 0: run, index }) => {
+      const alphabet: Alphabet = /\d/.test(run) ? "digits" : /[a-z]/.test(run) ? "letters" : "capitals";
+      return dynamic([
+        text.slice(0, index),
+        { variable: uniqueName(alphabet, run.length) },
+        text.slice(index + run.length),
+      ]);
+    },
+  );
 }
 
 function* matching({ pattern, minLength = 0, maxLength = Infinity }: Flat): Generator<string> {
   if (pattern === undefined) return;
   let generator;
   try {
-    generator = new RandExp(pattern.replace(/\\u\{([0-9a-f]{1,4})\}/g, (_, hex) => `\\u${hex.padStart(4, "0")}`).replace(/\\p\{L\w*\}/g, "a"));
+    generator = new RandExp(
+      pattern.replace(/\\u\{([0-9a-f]{1,4})\}/g, (_, hex) => `\\u${hex.padStart(4, "0")}`).replace(/\\p\{L\w*\}/g, "a"),
+    );
   } catch {
     return;
   }

@@ -65,7 +65,11 @@ export function unsupported(reason: string, unlock?: string): Obstacle {
 }
 
 /** The result for the first option that meets no obstacle. When all do, the first one's is thrown. */
-export function firstPossible<Option, Result>(options: Iterable<Option>, attempt: (option: Option) => Result, otherwise: () => Obstacle): Result {
+export function firstPossible<Option, Result>(
+  options: Iterable<Option>,
+  attempt: (option: Option) => Result,
+  otherwise: () => Obstacle,
+): Result {
   let first: Obstacle | undefined;
   for (const option of options) {
     try {

@@ -25,16 +25,24 @@ export async function build(options: BuildOptions, host: Host): Promise<number> 
   const plan = await planBuild({ ...options, tags: options.tag }, { ...host, files });
   if (host.signal.aborted) return 1;
   if (options.check) return check(plan, output, options.verbose);
-  const isDue = ({ kind, isStale }: Change) => kind === "edited" ? options.force : kind !== "obsolete" || (options.prune && isStale);
+  const isDue = ({ kind, isStale }: Change) =>
+    kind === "edited" ? options.force : kind !== "obsolete" || (options.prune && isStale);
   const [due, kept] = [plan.changes.filter(isDue), plan.changes.filter((change) => !isDue(change))];
   applyChanges(files, due);
 
   const redactor = new Redactor();
   const diffs = kept.filter(({ kind }) => kind === "edited").flatMap(({ path, before = "", after = "" }) =>
-    section(`Kept ${path}, which was edited by hand. --force would change it so:`, diffLines({ before: redactor.redact(before), after: redactor.redact(after) }).map((spans) => paragraph(...spans)))
+    section(
+      `Kept ${path}, which was edited by hand. --force would change it so:`,
+      diffLines({ before: redactor.redact(before), after: redactor.redact(after) }).map((spans) => paragraph(...spans)),
+    )
   );
-  const obsolete = kept.filter(({ kind }) => kind === "obsolete").map(({ path, isStale }) => paragraph(path, toned("muted", isStale ? "" : "  edited by hand")));
-  const counts = [...Map.groupBy(due.filter(({ path }) => path !== ENV_EXAMPLE), outcomeOf)].map(([outcome, all]) => `${counted(all.length, "file")} ${outcome}`);
+  const obsolete = kept.filter(({ kind }) => kind === "obsolete").map(({ path, isStale }) =>
+    paragraph(path, toned("muted", isStale ? "" : "  edited by hand"))
+  );
+  const counts = [...Map.groupBy(due.filter(({ path }) => path !== ENV_EXAMPLE), outcomeOf)].map(([outcome, all]) =>
+    `${counted(all.length, "file")} ${outcome}`
+  );
   output.print(
     paragraph({ text: plan.spec, strong: true }, toned("muted", ` → ${GENERATED_FOLDER}/`)),
     ...options.verbose ? due.map((change) => paragraph(toned("muted", `  ${outcomeOf(change)}  `), change.path)) : [],
@@ -61,8 +69,15 @@ function nextStep({ variables, changes }: BuildPlan): Block[] {
 
 function check({ changes }: BuildPlan, output: Output, complete = false): number {
   const stale = changes.filter(({ isStale }) => isStale);
-  const states = { new: "missing", updated: "out of date", edited: "edited, and the spec has changed since", obsolete: "no longer in the spec" };
-  const rows = stale.slice(0, complete ? Infinity : MOST_LISTED).map(({ path, kind }) => ({ cells: [path, toned("muted", states[kind])] }));
+  const states = {
+    new: "missing",
+    updated: "out of date",
+    edited: "edited, and the spec has changed since",
+    obsolete: "no longer in the spec",
+  };
+  const rows = stale.slice(0, complete ? Infinity : MOST_LISTED).map(({ path, kind }) => ({
+    cells: [path, toned("muted", states[kind])],
+  }));
   const verdict = stale.length === 0
     ? toned("good", "The generated tests are up to date.")
     : toned("bad", `Stale: ${counted(stale.length, "file")}. Run: entroping architect build --new`);
