@@ -4,10 +4,11 @@ import { isCredentialName } from "../../secrets/shapes.ts";
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import { isJson, type Response, type Schema } from "../spec.ts";
 import { answerOf, jsonIn, requestOf, successesOf, successOf } from "./intent.ts";
-import { fieldsIn, type JsonPath } from "./keys.ts";
+import { fieldsIn, type JsonPath, VERSION_FIELD } from "./keys.ts";
 import { quoted } from "./print.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
 import { Dynamic, partsOf, type Value } from "./value.ts";
+import { plain } from "./words.ts";
 
 const PREDICATES = {
   string: "isString",
@@ -128,7 +129,7 @@ export function expectEcho(step: Step, written: Step, noun: string): boolean {
     ) continue;
     sendable.delete(name);
     const isFresh = sent instanceof Dynamic && sent.parts.some((part) => /^new[A-Z]/.test(Object(part).variable));
-    const isRespelled = RESPELLED.test(name) ||
+    const isRespelled = RESPELLED.test(name) || VERSION_FIELD.test(plain(name)) ||
       /^(?:date|time|byte|binary|password|uri|decimal)/.test(flat.format ?? "");
     if (
       flat.writeOnly || flat.readOnly || isFresh || isRespelled || name === "id" || isCredentialName(name) ||

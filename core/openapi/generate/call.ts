@@ -12,13 +12,13 @@ import {
   successOf,
   unreachableState,
 } from "./intent.ts";
-import { fieldsIn } from "./keys.ts";
+import { fieldsIn, VERSION_FIELD } from "./keys.ts";
 import type { Recipe } from "./resources.ts";
 import { BODY, Sampler } from "./sampler.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import type { Slot } from "./slots.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
-import { Dynamic, Obstacle, sampleOf, unsupported, Upload, type Value } from "./value.ts";
+import { Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
 import { isIdWord, plain, referentOf, snakeCase, spoken } from "./words.ts";
 
 export interface CallOptions {
@@ -44,8 +44,6 @@ export interface Call {
   made?: Thing;
 }
 
-/** A server wants these back as it last gave them out. */
-const VERSION_FIELD = /^(?:sha|version|etag|rev|revision|lockversion|resourceversion|rowversion)$/;
 /** Sent by other means than as a parameter. */
 const OWN_HEADERS = /^(?:accept|content-type|content-length)$/i;
 
@@ -156,7 +154,7 @@ class CallBuilder {
       this.#isOwn ||= keys.at(-1) instanceof Dynamic;
       return void set(keys);
     }
-    const recipes = resources.recipesFor(slot);
+    const recipes = resources.recipesWithin(slot);
     const existing = scenario.existing(recipes, (on?.thing ?? undoing)?.parents);
     if (existing) return take(existing);
     const given = slot.parameters.map((parameter) => overrides.valueFor(operation, nameOf(parameter), parameter.name));
@@ -230,9 +228,9 @@ class CallBuilder {
     const maker = this.#makes
       ? operation
       : (this.#subject ?? this.#parents.at(-1))?.maker ?? resources.at(operation.path, "POST");
-    const named = maker && (this.#makes || isUpdate)
-      ? resources.itemsOf(maker).flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? [])
-      : [];
+    const items = maker && (this.#makes || isUpdate) ? resources.itemsOf(maker) : [];
+    const named = items.filter(({ slot }, at) => at === 0 || slot.operation.method === "DELETE")
+      .flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? []);
     const keys = [...ownKeys, ...options.keys ?? [], ...says(operation, /\brename\b/) ? [] : named];
     return new Sampler({
       validator,
@@ -240,6 +238,8 @@ class CallBuilder {
       stem: this.#step.stem ??= scenario.stemFor(this.#noun),
       isUpdate,
       keys,
+      extension: JSON.stringify(this.#subject?.steps[0].body?.value ?? "").includes(UPLOAD_SAMPLE) ? ".txt" : "",
+      isResource: (noun) => resources.knows(noun),
       given: (name) => {
         const undone = options.undoing && sentIn(options.undoing.steps[0], name);
         if (undone !== undefined) this.#isOwn = true;
@@ -247,13 +247,21 @@ class CallBuilder {
       },
       reference: (name, schema, example) => {
         if (ownKeys.includes(name)) return undefined;
-        const kept = isUpdate && keys.includes(name) && this.#subject
-          ? sentIn(this.#subject.steps[0], name)
-          : undefined;
+        const kept = isUpdate ? this.#keptKey(name, keys) : undefined;
+        // `POST /members` with a `username` adds a user who must exist.
+        const isNew = this.#makes && keys.includes(name) && !items.some(({ slot }) => namesAPerson(slot));
         return kept ?? this.#handedOut(name) ??
-          (this.#makes && keys.includes(name) ? undefined : this.#reference(name, schema, example));
+          (isNew ? undefined : this.#reference(name, schema, example, keys.includes(name)));
       },
     });
+  }
+
+  /** An update sends the object's key as it is, or it would rename the object. */
+  #keptKey(name: string, keys: string[]): Value | undefined {
+    const slot = this.scenario.api.resources.slotsOf(this.operation).at(-1);
+    const key = slot?.isLast && !says(this.operation, /\brename\b/) ? slot.parameters.at(-1) : undefined;
+    if (key && [plain(key.name), referentOf(key.name).by].includes(plain(name))) return this.#step.parameters.get(key);
+    return this.#subject && keys.includes(name) ? sentIn(this.#subject.steps[0], name) : undefined;
   }
 
   /** A version that the subject's latest answer gave out, or the password that it was made with. */
@@ -268,38 +276,41 @@ class CallBuilder {
     }
   }
 
-  #reference(name: string, schema: Schema, example: unknown): Value | undefined {
+  #reference(name: string, schema: Schema, example: unknown, isKey: boolean): Value | undefined {
     const { resources } = this.scenario.api;
-    const referent = referentOf(name);
-    const isId = isIdWord(referent.by);
-    // A bare noun, such as `owner`, may name an object; `username` and `tag_name` name the one being made.
-    if (!isId && (referent.by && referent.by !== "slug" || /^(?:new|login)/.test(name))) return undefined;
-    if (!referent.noun && (this.#makes || !isId)) return undefined;
-    const noun = referent.noun || this.#noun;
-    const isAboutItself = noun === this.#noun;
-    if (
-      isAboutItself && this.#makes && resources.itemsOf(this.operation).length > 0 &&
-      !resources.recipesForField(noun, name, schema).some(({ maker }) => maker !== this.operation)
-    ) return undefined;
+    const { operation } = this;
+    const flat = flatten(schema);
+    const { by, noun: named } = referentOf(name);
+    const noun = named || this.#noun;
+    const [isId, isAboutItself] = [isIdWord(by), noun === this.#noun];
+    // A bare noun, such as `milestone`, names an object only if it looks like a key.
+    const looksLikeAKey = (typeOf(flat) === "integer" && flat.maximum === undefined) || flat.format === "uuid" ||
+      /\bids?\b/i.test(flat.description ?? "") || (isAboutItself && snakeCase(name) !== noun);
+    const refers = named
+      ? isId || by === "slug" || (!by && looksLikeAKey) || (isKey && this.#makes)
+      : isId && !this.#makes;
+    if (!refers) return undefined;
     const words = noun.split("_");
+    const keyName = by ? name : `${name}_id`;
     // The words before the noun tell its role: `parent_folder_id`.
-    const recipes =
-      words.map((_, at) =>
-        resources.recipesForField(words.slice(at).join("_"), isId || referent.by ? name : `${name}_id`, schema)
-      )
-        .find((found) => found.length > 0)?.filter(({ maker }) => maker !== this.operation) ?? [];
-    const isNumber = /integer|number/.test(typeOf(flatten(schema)) ?? "");
+    const recipes = words.map((_, at) => resources.recipesForField(words.slice(at).join("_"), keyName, schema))
+      .find((found) => found.length > 0)?.filter(({ maker }) => maker !== operation) ?? [];
     const lacking = new Obstacle(`no operation makes the ${spoken(noun)} that "${name}" names`, name);
-    if (recipes.length === 0 || (!isId && !isNumber && (example !== undefined || !isAboutItself))) {
-      if (isId && (resources.knows(noun) || (isNumber && example === undefined))) throw lacking;
+    if (recipes.length === 0) {
+      const mustExist = isId && !(isAboutItself && this.#makes) &&
+        (resources.knows(noun) || (typeOf(flat) === "integer" && example === undefined));
+      if (mustExist) throw lacking;
       return undefined;
     }
-    const nearness = ({ maker }: Recipe) =>
-      resources.slotsOf(maker).filter((slot) =>
-        !this.operation.path.startsWith(maker.path.slice(0, maker.path.indexOf(`{${slot.parameters[0]?.name}}`)))
-      ).length;
-    const { thing, keys: [key] } = this.scenario.obtain(recipes.toSorted((a, b) => nearness(a) - nearness(b)), lacking);
+    const here = resources.slotsOf(operation).map(({ shape }) => shape);
+    const distance = ({ maker }: Recipe) =>
+      resources.slotsOf(maker).reduce((sum, { shape }) => sum + (here.includes(shape) ? -1 : 10), 0);
+    const { thing, keys: [key] } = this.scenario.obtain(recipes.toSorted((a, b) => distance(a) - distance(b)), lacking);
     if (isAboutItself && !this.#makes && !this.#subject) [this.#subject, this.#isOwn] = [thing, thing.isOwn];
     return key;
   }
+}
+
+function namesAPerson({ parameters, noun }: Slot): boolean {
+  return noun !== "user" && referentOf(parameters.at(-1)?.name ?? "").noun === "user";
 }

@@ -14,8 +14,11 @@ export interface Key {
   sent?: string;
   answered?: JsonPath;
   header?: string;
+  isNumber?: boolean;
 }
 
+/** A server wants these back as it last gave them out. */
+export const VERSION_FIELD = /^(?:sha|version|etag|rev|revision|lockversion|resourceversion|rowversion)$/;
 const ENVELOPE = /^(?:data|result|results|item|items|value|payload|record|records|content|attributes)$/;
 const NAMES = ["name", "slug", "username", "login", "handle", "key", "code"];
 const IDS = ["id", "uuid", "uid", "pk"];
@@ -50,7 +53,10 @@ export function keyFor(maker: Operation, noun: string, name: string, schema: Sch
     const isNamed = ({ path }: { path: JsonPath }) => plain(String(path.at(-1))) === candidate;
     const [back, sent] = [answered.find(isNamed)?.path, sendable.find(isNamed)?.path.at(-1)];
     // A server may pass over an id that it is sent.
-    if (back || sent) return { answered: back, sent: back && /id$/.test(candidate) ? undefined : sent?.toString() };
+    const isNumber = answered.some((field) => isNamed(field) && typeOf(field.flat) === "integer");
+    if (back || sent) {
+      return { answered: back, isNumber, sent: back && /id$/.test(candidate) ? undefined : sent?.toString() };
+    }
   }
   if (successOf(maker)?.headers.includes("location")) return { header: "Location" };
   if (answer && typeOf(answer) && fits({ flat: answer }) && isIdWord(by)) return { answered: [] };

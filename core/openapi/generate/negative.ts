@@ -60,7 +60,7 @@ export function authRefusals(step: Step): Refusal[] {
   return [
     refusal("missing_auth", "missing_auth", "*", "Without credentials, the request is refused.", []),
     ...schemes.map((scheme) => {
-      const wrong: Step["credentials"] = [[scheme, ["invalid", "invalid"]]];
+      const wrong: Step["credentials"] = [[scheme, ["nobody", "not-a-valid-secret"]]];
       const rest = isUsed(scheme) ? step.credentials.filter(([other]) => other !== scheme) : [];
       return refusal(
         `invalid_${snakeCase(scheme.name)}`,

@@ -20,6 +20,7 @@ export class Resources {
   readonly #collections = new Set<string>();
   /** The POSTs that add to a collection, the plainest first. */
   readonly #creators: Operation[];
+  readonly #nouns: Set<string>;
   readonly #deletable: Slot[];
   readonly #byNoun = new Map<string, Operation[]>();
   readonly #links = new Map<string, { maker: Operation; values: Map<string, string> }[]>();
@@ -29,6 +30,7 @@ export class Resources {
   constructor(private operations: Operation[]) {
     this.#byShape = Map.groupBy(operations, ({ path }) => shapeOf(path));
     for (const slot of operations.flatMap(this.slotsOf)) this.#collections.add(slot.collection);
+    this.#nouns = new Set(this.#collections.values().map(nounIn));
     this.#deletable = operations.filter(({ method }) => method === "DELETE").flatMap(this.slotsOf).filter((
       { isLast },
     ) => isLast);
@@ -64,7 +66,7 @@ export class Resources {
 
   /** Whether the spec has objects of this kind, even if nothing makes them. */
   knows(noun: string): boolean {
-    return this.#collections.values().some((collection) => nounIn(collection) === noun);
+    return this.#nouns.has(noun);
   }
 
   addsToCollection(operation: Operation): boolean {
@@ -114,6 +116,15 @@ export class Resources {
     const signature = `${slot.shape} ${slot.parameters.map(({ name, schema }) => `${name} ${flatten(schema).type}`)}`;
     if (!this.#recipes.has(signature)) this.#recipes.set(signature, this.#inferred(slot));
     return [...linked, ...this.#recipes.get(signature) ?? []];
+  }
+
+  /** As `recipesFor`, but a repository for `/repos/{repo}/teams` is made where teams are: in an organization. */
+  recipesWithin(slot: Slot): Recipe[] {
+    const recipes = this.recipesFor(slot);
+    const homeOf = (maker: Operation) => this.slotsOf(maker)[0]?.shape;
+    const homes = this.#byNoun.get(plain(this.nounOf(slot.operation)))?.map(homeOf) ?? [];
+    if (slot.parent || slot.isLast || homes.length !== 1 || !homes[0] || homes[0] === slot.shape) return recipes;
+    return recipes.toSorted((a, b) => Number(homeOf(b.maker) === homes[0]) - Number(homeOf(a.maker) === homes[0]));
   }
 
   /** For a slot that refers to an object from elsewhere, as `/teams/{id}/members/{username}` does to a user. */
@@ -192,6 +203,7 @@ export class Resources {
   #alike(slot: Slot): Operation[] {
     const reader = this.at(slot.shape, "GET");
     const shown = reader && answerOf(reader);
+    if (shown?.items) return [];
     const parent = slot.parent && this.recipesFor(slot.parent)[0]?.maker;
     const byNoun = this.#byNoun.get(plain(slot.noun)) ?? [];
     const byAnswer = shown?.name && shown.properties.size > 1

@@ -24,8 +24,11 @@ export interface Circumstances {
   noun: string;
   stem: string;
   isUpdate: boolean;
-  /** The fields that identify the object. An update leaves them out where it can; anything else sends them. */
+  /** The fields that identify the object, which are always sent. */
   keys: string[];
+  /** What the object's name must end in, if it is a file. */
+  extension: string;
+  isResource(noun: string): boolean;
   /** A value that is settled already, such as the policy's. */
   given(name: string): Value | undefined;
   /** The key of the object that the field refers to, made for the purpose; nothing if it refers to none. */
@@ -84,7 +87,9 @@ export class Sampler {
     if (type === "array" && !flat.enum) return this.#list(flat, name, examples.find(Array.isArray));
     if (flat.format === "binary") return new Upload(name);
     const referred = flat.enum || type === "boolean" ? undefined : this.known.reference(name, schema, examples[0]);
-    const isKey = this.known.keys.includes(name);
+    if (referred !== undefined && !typeOf(flat)) return referred;
+    const isKey = this.known.keys.includes(name) ||
+      (nounOf(name) === this.known.noun && !isProse(name) && examples.length === 0);
     if (referred === undefined && type === "string" && !flat.enum && isRealMaterial(name, flat)) {
       throw new Obstacle(`it needs a real ${name}`, name);
     }
@@ -105,7 +110,7 @@ export class Sampler {
       : type === "null"
       ? [null]
       : [
-        ...isKey || name === "id" ? uniqueNumbers() : [],
+        ...this.known.keys.includes(name) || name === "id" ? uniqueNumbers() : [],
         ...numbersFor(flat, examples, type, variant + Number(this.known.isUpdate)),
       ];
     const isBound = flat.pattern ?? flat.format ?? flat.minLength ?? flat.maxLength ?? flat.not ?? type !== "string";
@@ -176,7 +181,7 @@ export class Sampler {
       )
     ) {
       if (fields.length >= least) break;
-      if (has(field) || (this.known.isUpdate && this.known.keys.includes(field))) continue;
+      if (has(field)) continue;
       if (!flat.minProperties && !isSelfEvident(schema) && writable.length > 1) {
         throw new Obstacle(`the spec requires no field of its body, and none is plain enough to guess`, field);
       }
@@ -191,12 +196,17 @@ export class Sampler {
   #isWorthSending(name: string, flat: Flat, owner: Flat, example: Fields | undefined): boolean {
     const { isUpdate, keys, noun } = this.known;
     const snake = snakeCase(name);
-    if (keys.includes(name)) return !isUpdate;
+    if (keys.includes(name)) return true;
     if (this.known.given(name) !== undefined) return true;
     const referent = referentOf(name);
     if (referent.noun === noun && owner.required.length === 0 && flat.items) return true;
     if (isIdWord(referent.by)) return false;
-    if (example) return Object.hasOwn(example, name) && example[name] !== null;
+    // An example's assignee or labels do not exist on this server.
+    const isElsewhere = referent.noun !== noun && !isProse(name) && this.known.isResource(referent.noun);
+    if (example) {
+      return Object.hasOwn(example, name) && example[name] !== null && (!isElsewhere || DESCRIPTIVE.test(snake));
+    }
+    if (owner.required.length === 0 && /^(?:redirect_|callback_)?ur[il]s?$/.test(snake)) return true;
     if (/^\W*required\b(?! (?:if|when|for|unless|only))/i.test(flat.description ?? "")) return true;
     if (typeOf(flat) === "boolean") return !isUpdate && asksToInitialise(name);
     // Words from a vocabulary that only the example gives away, such as scopes.

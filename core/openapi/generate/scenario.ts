@@ -115,7 +115,7 @@ export class Scenario {
   }
 
   /** A variable that holds what the query finds in the step's response. */
-  capture(step: Step, wantedName: string, query: string): Dynamic {
+  capture(step: Step, wantedName: string, query: string, sample: unknown = "text"): Dynamic {
     const base = this.prefix + (snakeCase(wantedName).replace(/[^\w]/g, "") || "value");
     let name = step.captures.get(query) ?? base;
     for (let count = 2; !step.captures.has(query) && this.#defines(variable(name)); count++) name = `${base}_${count}`;
@@ -125,7 +125,7 @@ export class Scenario {
     if (step.statuses.join() === "2XX" && only && others.length === 0 && only.status !== "default") {
       step.statuses = [only.status];
     }
-    return variable(name);
+    return variable(name, sample);
   }
 
   /** Logs in, as the account that the test has registered or else as the user of the variables. */
@@ -192,7 +192,7 @@ export class Scenario {
     return this.steps.some(({ captures }) => captures.values().some((other) => other === name));
   }
 
-  #valueOf({ steps: [step], noun, isOwn }: Thing, { parameter, sent, answered, header }: Key): Value {
+  #valueOf({ steps: [step], noun, isOwn }: Thing, { parameter, sent, answered, header, isNumber }: Key): Value {
     const inPath = [...step.parameters].find(([{ name, in: place }]) => place === "path" && name === parameter)?.[1];
     const known = inPath ?? (sent === undefined || this.prefix ? undefined : sentIn(step, sent));
     if (known !== undefined) return known;
@@ -200,7 +200,14 @@ export class Scenario {
     const words =
       answered?.filter((it) => typeof it === "string").slice(-2).flatMap((it) => snakeCase(it).split("_")) ?? ["id"];
     const name = [...new Set([...noun.split("_"), ...words.length > 0 ? words : ["id"]])].join("_");
-    if (path) return this.capture(step, name, `jsonpath ${quote(path)}${isOwn ? "" : " toString urlEncode"}`);
+    if (path) {
+      return this.capture(
+        step,
+        name,
+        `jsonpath ${quote(path)}${isOwn ? "" : " toString urlEncode"}`,
+        isNumber ? 1 : "text",
+      );
+    }
     if (header) {
       return this.capture(
         step,

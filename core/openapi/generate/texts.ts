@@ -14,12 +14,13 @@ export interface TextNeed {
   /** Letters that tell this object from the test's others, such as `order`. */
   stem: string;
   isUpdate: boolean;
+  extension: string;
   /** It identifies the object, whatever its name. */
   isKey: boolean;
 }
 
 const UNIQUE: Part = { variable: "unique" };
-const IDENTITY = /^(?:(?:new|user|display|login|nick|file)_?)?(?:name|title|slug|login|handle|alias|sku|isbn|id)$/;
+const IDENTITY = /^(?:new_)?(?:(?:user|display|login|nick|file)_?)?(?:name|title|slug|login|handle|alias|sku|isbn|id)$/;
 const LIKE_AN_IDENTITY = /(?:^|_)(?:name|title|slug|code|key|id|reference|label|tag)$/;
 const LATE = /(?:^|_)(?:end|ends|until|due|to|before|expir[a-z]*|deadline|check_?out)(?:_|$)/;
 const PAST = /(?:^|_)(?:birth[a-z]*|born|dob|since|created|updated|published)(?:_|$)/;
@@ -36,7 +37,7 @@ const KINDS: [format: RegExp, name: RegExp, text: (need: TextNeed) => Part[]][] 
   [/^ipv4$/, /(?:^|_)ip(?:_address)?$/, () => ["192.0.2.1"]],
   [/^ipv6$/, /^ipv6$/, () => ["2001:db8::1"]],
   [/^uuid/, /(?:^|_)[ug]uid$/, () => [{ variable: "newUuid" }]],
-  [/^password$/, /(?:^|_)(?:password|passphrase|secret)/, () => ["Pw-7", UNIQUE, "!"]],
+  [/^password$/, /(?:^|_)(?:password|passphrase|secret)(?:_?(?:confirm[a-z]*|\d))?$/, () => ["Pw-7", UNIQUE, "!"]],
   [/^date$/, /(?:^|_)(?:date|dob|birthday)$/, ({ name }) => [dayFor(name)]],
   [/^date-?time$/, /_at$|^timestamp$/, ({ name }) => [`${dayFor(name)}T12:00:00Z`]],
 ];
@@ -90,6 +91,8 @@ export function* textsFor(need: TextNeed): Generator<string | Dynamic> {
     yield guess ?? `Sample ${spoken(snake) || "text"}`;
   }
   const padding = "x".repeat(Math.max(0, Math.min(flat.minLength ?? 0, 100_000) - stem.length - USUAL_LENGTH));
+  const extension = /^file_?(?:name|path)$/.test(snake) ? ".txt" : snake === "name" ? need.extension : "";
+  if (extension) yield dynamic([stem + padding, UNIQUE, extension]);
   yield dynamic([stem + padding, UNIQUE]);
   const room = Math.min(flat.maxLength ?? USUAL_LENGTH, USUAL_LENGTH);
   if (room > 0) yield dynamic([{ variable: uniqueName("letters", room) }]);

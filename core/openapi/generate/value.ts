@@ -11,13 +11,15 @@ export class Dynamic {
   }
 }
 
+export const UPLOAD_SAMPLE = "(a file)";
+
 /** A file's content, to be taken from a fixture. */
 export class Upload {
   /** `hint` is a media type or a field's name. */
   constructor(readonly hint: string) {}
 
   toJSON(): string {
-    return "file";
+    return UPLOAD_SAMPLE;
   }
 }
 

@@ -17,7 +17,9 @@ export function remembering<Key, Result>(compute: (key: Key) => Result): (key: K
 
 /** In lower case: `petID`, `pet_id` and `pet-id` are all pet, id. */
 export const wordsOf = remembering((name: string): string[] =>
-  name.match(/\p{Lu}+s?(?!\p{Ll})\d*|\p{Lu}?[^\P{L}\p{Lu}]+\d*|\d+/gu)?.map((word) => word.toLowerCase()) ?? []
+  name.replace(/OAuth/g, "Oauth").match(/\p{Lu}+s?(?!\p{Ll})\d*|\p{Lu}?[^\P{L}\p{Lu}]+\d*|\d+/gu)?.map((word) =>
+    word.toLowerCase()
+  ) ?? []
 );
 
 export function snakeCase(name: string): string {
