@@ -5,7 +5,9 @@ import type { RunRequest } from "../core/suite/selection.ts";
 import type { Desktop } from "../workers/desktop.ts";
 import type { Engine } from "../workers/engine/api.ts";
 import type { Sibling } from "../workers/host.ts";
+import { ArchitectSession } from "./architect_session.ts";
 import type { Binding } from "./keymap.ts";
+import { IDLE_ARCHITECT } from "./state/architect.ts";
 import { START } from "./state/navigation.ts";
 import { isRunning, type ProjectAction, UNKNOWN_PROJECT } from "./state/project.ts";
 import { type Action, isInProtected, reduce, type RunOptions, type Studio } from "./state/studio.ts";
@@ -33,6 +35,7 @@ export class Session {
   state: Studio;
   /** Lends the terminal to another program. The app sets it once it holds the terminal. */
   suspend = (use: () => Promise<void>) => use();
+  readonly architect: ArchitectSession = new ArchitectSession(this, () => this.#engine?.api);
   #listener?: () => void;
   #engine?: Sibling<Engine>;
   #pending: ProjectAction[] = [];
@@ -42,7 +45,7 @@ export class Session {
   #isQuitting = false;
 
   constructor(options: RunOptions, readonly ports: StudioPorts) {
-    this.state = { options, project: UNKNOWN_PROJECT, navigation: START };
+    this.state = { options, project: UNKNOWN_PROJECT, architect: IDLE_ARCHITECT, navigation: START };
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -53,6 +56,7 @@ export class Session {
   dispatch(action: Action): void {
     this.state = reduce(this.state, action);
     this.#listener?.();
+    this.architect.refresh();
   }
 
   set(change: (Action & { kind: "set" })["change"]): void {
@@ -63,15 +67,23 @@ export class Session {
     this.set({ message: { tone, text } });
   }
 
+  complain(error: unknown): void {
+    const [{ message = "", hint = "" } = {}] = problemsOf(error);
+    this.say("bad", `${message}. ${hint}`);
+  }
+
   /** Starts following the project, afresh if it was already. */
   connect(): void {
     this.#disconnect();
     const engine = this.#engine = this.ports.openEngine();
     const startedAt = Date.now();
+    this.architect.outdate();
     this.#receive({ kind: "facts", facts: { unreadable: [] } });
     engine.api.follow((update) => {
       this.#receive(update);
-      if (update.kind === "saved" && !update.isOldNews) this.#rerun(update);
+      if (update.kind !== "saved" || update.isOldNews) return;
+      this.architect.outdate();
+      this.#rerun(update);
     }).catch((error) => {
       if (engine !== this.#engine) return;
       this.#receive({ kind: "outage", problems: problemsOf(error) });
@@ -147,8 +159,7 @@ export class Session {
     try {
       await work;
     } catch (error) {
-      const [{ message = "", hint = "" } = {}] = problemsOf(error);
-      this.say("bad", `${message}. ${hint}`);
+      this.complain(error);
     }
   }
 

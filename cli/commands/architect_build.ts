@@ -1,10 +1,9 @@
 import { type Block, paragraph, section, toned } from "../../core/document/blocks.ts";
 import { counted, someOf } from "../../core/document/wording.ts";
 import { applyChanges, type BuildPlan, type Change, planBuild } from "../../core/openapi/build.ts";
-import { diffLines, planFigures, planRemarks } from "../../core/openapi/build_document.ts";
+import { diffLines, planFigures, planRemarks, redactedChange } from "../../core/openapi/build_document.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { ENV_EXAMPLE, GENERATED_FOLDER } from "../../core/project/layout.ts";
-import { Redactor } from "../../core/secrets/redactor.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 
@@ -30,11 +29,10 @@ export async function build(options: BuildOptions, host: Host): Promise<number> 
   const [due, kept] = [plan.changes.filter(isDue), plan.changes.filter((change) => !isDue(change))];
   applyChanges(files, due);
 
-  const redactor = new Redactor();
-  const diffs = kept.filter(({ kind }) => kind === "edited").flatMap(({ path, before = "", after = "" }) =>
+  const diffs = kept.filter(({ kind }) => kind === "edited").flatMap((change) =>
     section(
-      `Kept ${path}, which was edited by hand. --force would change it so:`,
-      diffLines({ before: redactor.redact(before), after: redactor.redact(after) }).map((spans) => paragraph(...spans)),
+      `Kept ${change.path}, which was edited by hand. --force would change it so:`,
+      diffLines(redactedChange(change)).map((spans) => paragraph(...spans)),
     )
   );
   const obsolete = kept.filter(({ kind }) => kind === "obsolete").map(({ path, isStale }) =>

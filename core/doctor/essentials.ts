@@ -5,6 +5,7 @@ import { loadPolicy, type Policy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
 import { hurlProgramOf } from "../run/connection.ts";
+import { contractFor } from "../run/contract.ts";
 import type { RunPorts } from "../run/run.ts";
 import { type Check, checked, ok, unwell } from "./check.ts";
 
@@ -28,6 +29,7 @@ export async function checkEssentials({ files, download, hurl }: RunPorts): Prom
   const support = hurlSupport(await hurl(program).version("hurl"), program);
   const policyCheck = await checked(async () => {
     if (policy && !support.problem) await verifyGates(hurl(program), policy.gates);
+    if (policy) await contractFor(files, policy);
     return loaded;
   });
   const hurlCheck = support.problem ? unwell("warn", [support.problem]) : ok(`version ${support.version}`);

@@ -36,6 +36,8 @@ export class LiveProject {
   readonly #ownRuns = new Set<string>();
   readonly #unreadable = new Map<string, Problem[]>();
   #policyFiles = [POLICY_FILE];
+  #specFiles: string[] = [];
+  #watcher?: Watcher;
   #ownRun?: Promise<unknown>;
   /** Until it has been compared with the files. */
   #foreignRun?: { startedAt: Date; hasEnded?: boolean };
@@ -51,11 +53,17 @@ export class LiveProject {
     await run;
   }
 
+  /** From now on, saving one of these is told too. */
+  watchSpec(paths: string[]): void {
+    this.#specFiles = paths;
+    this.#watcher?.include([], paths);
+  }
+
   /** Reports the project, quickest facts first, then each change until `signal` aborts. */
   async follow(signal: AbortSignal): Promise<void> {
     const { files } = this.ports();
     await this.#guard("tests", () => this.#list(new Set()));
-    using watcher = new Watcher(files.root);
+    using watcher = this.#watcher = new Watcher(files.root);
     using log = new LogFollower(files, (id) => this.#ownRuns.has(id));
     const readPolicy = async () => {
       await this.#guard("policy", () => this.#examine());
@@ -76,7 +84,10 @@ export class LiveProject {
       const within = (folder: string) => changed.values().some((path) => `${path}/`.startsWith(`${folder}/`));
       const policyChanged = this.#policyFiles.some((path) => isTouched(changed, path));
       if (policyChanged) await readPolicy();
-      if (policyChanged || FOLDERS.some(within) || inputs.some((path) => isTouched(changed, path))) {
+      if (
+        policyChanged || FOLDERS.some(within) ||
+        [...inputs, ...this.#specFiles].some((path) => isTouched(changed, path))
+      ) {
         await this.#guard("tests", () => this.emit(this.#saved(changed)));
       }
       await readLog();

@@ -2,6 +2,7 @@ import { structuredPatch } from "diff";
 import { type Block, type Inline, paragraph, section, toned } from "../document/blocks.ts";
 import { counted, grouped, someOf } from "../document/wording.ts";
 import { problemBlock } from "../reports/problem_document.ts";
+import { Redactor } from "../secrets/redactor.ts";
 import type { BuildPlan, Change } from "./build.ts";
 import type { Gap } from "./generate/suite.ts";
 
@@ -16,7 +17,15 @@ export function diffLines({ before = "", after = "" }: Pick<Change, "before" | "
   ]);
 }
 
-export function unlockHint(unlock: string): string {
+/** What someone has added to a file may be a secret. Both sides are masked alike, so that they still compare. */
+export function redactedChange(change: Change): Change {
+  const { kind, before, after } = change;
+  if (kind !== "edited" && kind !== "obsolete") return change;
+  const redactor = new Redactor();
+  return { ...change, before: before && redactor.redact(before), after: after && redactor.redact(after) };
+}
+
+function unlockHint(unlock: string): string {
   return `openapi.values.${unlock}: "{{${unlock.replace(/[^\w-]/g, "_")}}}"`;
 }
 

@@ -16,6 +16,7 @@ import { isProtected } from "../suite/safety.ts";
 import type { Selection } from "../suite/selection.ts";
 import { type Shard, takeShard } from "../suite/shard.ts";
 import { connectionOf, type Readiness, readinessOf } from "./connection.ts";
+import { contractFor } from "./contract.ts";
 import type { Rules } from "./execution_copy.ts";
 import { type OnCopy, type PlannedTest, prepareTest } from "./prepare.ts";
 import { promiseCaptures, withheldCaptures } from "./setup.ts";
@@ -67,9 +68,7 @@ export async function planRun(
     protection: isGuarded ? { safety: selection.safety } : undefined,
   };
 
-  const contract = policy.gates.some(({ assert }) => !assert)
-    ? (await import("../openapi/contract.ts")).loadContract(files, policy)
-    : undefined;
+  const contract = await contractFor(files, policy);
   notices.push(...contract?.spec.warnings ?? []);
   const gathering = new Gathering(
     files,

@@ -1,4 +1,5 @@
 import type { Pane } from "../page.ts";
+import { coveragePage } from "./architect/coverage.ts";
 import { causesPage } from "./failures/causes.ts";
 import { gatesPage } from "./gates/gates.ts";
 import { overviewPage } from "./overview/overview.ts";
@@ -10,4 +11,5 @@ export const PANES: Pane[] = [
   { name: "Runs", route: runsPage },
   { name: "Failures", route: causesPage },
   { name: "Gates", route: gatesPage },
+  { name: "Architect", route: coveragePage },
 ];

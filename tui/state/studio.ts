@@ -3,6 +3,7 @@ import { DEFAULT_ENVIRONMENT } from "../../core/project/layout.ts";
 import { isProtected } from "../../core/suite/safety.ts";
 import type { Binding } from "../keymap.ts";
 import type { Detail } from "../page.ts";
+import type { Architect } from "./architect.ts";
 import { navigate, type Navigation, type NavigationAction } from "./navigation.ts";
 import { foldProject, type Project, type ProjectAction } from "./project.ts";
 
@@ -24,6 +25,7 @@ export interface RunOptions {
 
 export interface Studio {
   project: Project;
+  architect: Architect;
   navigation: Navigation;
   options: RunOptions;
   /** From the key that asks for a run until the engine has finished with it. */
@@ -43,7 +45,7 @@ export function isInProtected(
 export type Action =
   | NavigationAction
   | { kind: "project"; actions: ProjectAction[] }
-  | { kind: "set"; change: Partial<Pick<Studio, "options" | "ownRun" | "overlay" | "message">> };
+  | { kind: "set"; change: Partial<Pick<Studio, "architect" | "options" | "ownRun" | "overlay" | "message">> };
 
 export function reduce(studio: Studio, action: Action): Studio {
   if (action.kind === "project") return { ...studio, project: action.actions.reduce(foldProject, studio.project) };

@@ -1,4 +1,6 @@
 import type { ProjectUpdate } from "../../core/live/updates.ts";
+import type { AuditReport } from "../../core/openapi/audit.ts";
+import type { BuildPlan, BuildProgress } from "../../core/openapi/build.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
 
 export interface Engine {
@@ -6,4 +8,9 @@ export interface Engine {
   follow(onUpdate: (update: ProjectUpdate) => void): Promise<void>;
   run(request: RunRequest): Promise<void>;
   cancel(): Promise<void>;
+  audit(): Promise<AuditReport>;
+  /** Writes nothing. */
+  propose(onProgress: (progress: BuildProgress) => void): Promise<BuildPlan>;
+  /** Makes the latest proposal's changes to these files. */
+  accept(paths: string[]): Promise<void>;
 }

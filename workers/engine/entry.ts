@@ -1,3 +1,4 @@
+import type { LiveArchitect } from "../../core/live/architect.ts";
 import { LiveProject } from "../../core/live/live_project.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
@@ -8,10 +9,12 @@ import type { Engine } from "./api.ts";
 runAsService((host): Engine => {
   let listener: ((update: ProjectUpdate) => void) | undefined;
   let cancellation = new AbortController();
-  const project = new LiveProject(
-    () => ({ ...host, files: new ProjectFiles(host.root) }),
-    (update) => listener?.(update),
-  );
+  const ports = () => ({ ...host, files: new ProjectFiles(host.root) });
+  const project = new LiveProject(ports, (update) => listener?.(update));
+  let loading: Promise<LiveArchitect> | undefined;
+  const architect = () =>
+    loading ??= import("../../core/live/architect.ts")
+      .then(({ LiveArchitect }) => new LiveArchitect(ports, (paths) => project.watchSpec(paths)));
   return {
     follow(onUpdate) {
       listener = onUpdate;
@@ -23,5 +26,8 @@ runAsService((host): Engine => {
       await project.run(request, signal);
     },
     cancel: () => Promise.resolve(cancellation.abort()),
+    audit: async () => (await architect()).audit(),
+    propose: async (onProgress) => (await architect()).propose(onProgress),
+    accept: async (paths) => (await architect()).accept(paths),
   };
 });
