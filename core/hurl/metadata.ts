@@ -60,6 +60,9 @@ function record(metadata: Metadata, comment: string, line: number): Problem | un
   } else if (earlier === undefined) {
     metadata.values.set(key, value);
     metadata.lines.set(key, line);
+    if (key === "cleanup" && value.toLowerCase() !== "always") {
+      return { message: `there is no clean-up "${value}"`, hint: "Write it as # entroping: cleanup=always." };
+    }
     if (key !== "phase") return;
     metadata.phase = PHASES.find((phase) => phase === value.toLowerCase().replace(/[-_ ]/g, ""));
     if (!metadata.phase) return { message: `there is no phase "${value}"`, hint: suggestAmong(value, PHASES) };

@@ -24,6 +24,8 @@ export interface Batch {
   variables: string;
   connection: Connection;
   followRedirects: boolean;
+  /** Start at this entry, counted from 1, and go on past those that fail. */
+  fromEntry?: number;
   /** The time allowed for one file. */
   timeoutMs: number;
   /** Store response bodies until `release`. */

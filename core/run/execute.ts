@@ -1,10 +1,11 @@
 import { HURL_EXIT } from "../hurl/output.ts";
-import type { Batch, BatchEnd, HurlRunner } from "../hurl/runner.ts";
+import type { Batch, BatchEnd, FileEnd, HurlRunner } from "../hurl/runner.ts";
 import { type Value, variablesFile } from "../hurl/variables.ts";
 import { questionFor, readsBody } from "../replay/question.ts";
 import { ReplayQueue } from "../replay/replay_queue.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { type Chunk, ChunkQueue } from "./chunks.ts";
+import { addCleanup, type Resumption, resumptionOf } from "./cleanup.ts";
 import type { RunEvent } from "./events.ts";
 import { type Check, type Observation, observe } from "./observe.ts";
 import type { RunPlan } from "./plan.ts";
@@ -124,7 +125,7 @@ export class Execution {
     if (tests.length === 0) return [];
 
     const { timeout } = this.plan.policy.document.settings;
-    const awaitingBodies: [RunnableTest, Observation][] = [];
+    const deferred: [RunnableTest, Observation, Resumption | undefined][] = [];
     const announce = (test: PlannedTest | undefined) =>
       test && this.venue.emit({ event: "lane_changed", lane, index: test.index });
     const batch = this.#batchOf(tests, chunk.folder);
@@ -141,17 +142,44 @@ export class Execution {
         this.#queue.record(test, observation.durationMs);
         const readsBodies = batch.keepBodies &&
           observation.checks.some((it) => !it.answer && readsBody(it.gate.assert));
-        if (readsBodies) awaitingBodies.push([test, observation]);
+        const resumption = resumptionOf(test, fileEnd, this.plan.variables);
+        if (readsBodies || resumption) deferred.push([test, observation, resumption]);
         else settle(test, observation);
       }
       announce(tests[batch.positions.indexOf(ends.at(-1)?.position ?? -1) + 1]);
     });
     if (end.interrupted) this.#cancel();
-    for (const [test, observation] of awaitingBodies) settle(test, withBodies(observation, end, test.index));
+    const folders = [end.folder];
+    for (const [test, observation, resumption] of deferred) {
+      withBodies(observation, end, test.index);
+      if (resumption && !this.#cancelled) {
+        folders.push(await this.#cleanUp(test, observation, resumption, chunk.folder));
+      }
+      settle(test, observation);
+    }
     if (awaitsReplay) this.#replays.flush();
     await Promise.all(statuses);
-    this.#background.push(this.#guard(Promise.all(results).then(() => this.venue.hurl.release(end.folder))));
+    const release = () => Promise.all(folders.map((folder) => this.venue.hurl.release(folder)));
+    this.#background.push(this.#guard(Promise.all(results).then(release)));
     return retries;
+  }
+
+  /** Adds what it sent to the observation. Resolves to the folder of its stored bodies. */
+  async #cleanUp(
+    test: RunnableTest,
+    observation: Observation,
+    { fromEntry, variables }: Resumption,
+    folder: string | undefined,
+  ): Promise<string> {
+    const batch = { ...this.#batchOf([test], folder), fromEntry, variables: variablesFile(variables) };
+    const ends: FileEnd[] = [];
+    const end = await this.venue.hurl.run(batch, (more) => ends.push(...more));
+    if (end.interrupted) this.#cancel();
+    for (const fileEnd of ends) {
+      const cleanup = observe(test, fileEnd, { ...this.plan, variables }, batch.timeoutMs, this.venue.redactor);
+      addCleanup(observation, withBodies(cleanup, end, test.index));
+    }
+    return end.folder;
   }
 
   #batchOf(tests: RunnableTest[], folder: string | undefined): Batch {

@@ -5,6 +5,7 @@ import {
   capturesOf,
   fieldsOf,
   type HurlFile,
+  literalOf,
   optionOf,
   type Statement,
   type Template,
@@ -52,7 +53,7 @@ export interface PlannedRequest {
   injectedLine: number;
   /** Each `variable` option: its name, then its value. */
   sets: Template[];
-  captures: { query: Term; redact: boolean }[];
+  captures: { name?: string; query: Term; redact: boolean }[];
 }
 
 /** What it takes to run a test's execution copy, and to read Hurl's results back against the source. */
@@ -64,6 +65,8 @@ export interface TestPlan {
   needsBodies: boolean;
   doubtful: boolean;
   files: FileUse[];
+  /** The variables that this test alone is given, such as its row's. */
+  own: Variables;
   /** Uses of variables that nothing provides. */
   missing: { name: string; use: Problem }[];
   /** The promised variables that it uses, each with the index of the first request that does. */
@@ -89,9 +92,10 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     doubtful: test.parsed.doubtful,
     files: [],
     missing: [],
+    own: new Map(test.row?.variables),
   };
   const scope = new FileScope();
-  const own = new Map(test.row?.variables);
+  const { own } = plan;
   const baseUrl = own.has("base_url") || rules.promised.has("base_url")
     ? undefined
     : generatedBaseUrl(test.metadata, rules.variables);
@@ -166,7 +170,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
       injected,
       injectedLine: 0,
       sets: fieldsOf(entry, "Options").filter(({ name }) => name[0] === "variable").map(({ value }) => value),
-      captures: capturesOf(entry).map(({ query, redact }) => ({ query, redact })),
+      captures: capturesOf(entry).map(({ name, query, redact }) => ({ name: literalOf(name), query, redact })),
     });
     return withAsserts(copy, injected.flatMap(({ assert }) => assert ?? []));
   });

@@ -105,12 +105,12 @@ export function observe(
 
 function readAttempts(
   observation: Observation,
-  { plan, metadata, row }: RunnableTest,
+  { plan, metadata }: RunnableTest,
   { entries, success }: HurlFileResult,
   rules: Rules,
   redactor: Redactor,
 ): void {
-  let own: OwnVariables = row?.variables;
+  let own: OwnVariables = plan.own;
   let next = 0;
   let attempts = 0;
   for (const [at, attempt] of entries.entries()) {

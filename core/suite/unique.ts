@@ -6,6 +6,9 @@ export const ALPHABETS = { letters: "bcdfghjkmnpqrstvwxz", capitals: "BCDFGHJKMN
 export type Alphabet = keyof typeof ALPHABETS;
 export const USUAL_LENGTH = 8;
 
+/** Unlike Hurl's `newUuid`, it stays the same throughout the test. */
+export const UNIQUE_UUID = "unique_uuid";
+
 const NAME = /^unique(?:_(capitals|digits))?(?:_([1-9]\d?))?$/;
 
 export function uniqueName(alphabet: Alphabet, length: number): string {
@@ -17,6 +20,7 @@ export function uniqueValue(
   name: string,
   pick = (count: number) => Math.floor(Math.random() * count),
 ): Value | undefined {
+  if (name === UNIQUE_UUID) return { text: crypto.randomUUID(), typed: false };
   const [isOurs, alphabet = "letters", length = USUAL_LENGTH] = NAME.exec(name) ?? [];
   if (!isOurs) return undefined;
   const characters = ALPHABETS[alphabet as Alphabet];

@@ -1,22 +1,15 @@
-import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { peakMemory, timed } from "./measure.ts";
+import { installed } from "../support/npm.ts";
+import { peakMemory } from "./measure.ts";
 import { BODY_GATE, writeBrunoCollection, writePostmanCollection } from "./suites.ts";
 
-const PEER_PACKAGES = ["newman@6.2.2", "@usebruno/cli@4.3.0"];
-
-async function peerContenders({ work, baseUrl }) {
-  const home = `${tmpdir()}/entroping-bench-peers-${PEER_PACKAGES.join("-").replace(/[^\w.]+/g, "-")}`;
-  if (!existsSync(`${home}/node_modules/.bin/bru`)) {
-    console.log(`Installing ${PEER_PACKAGES.join(" and ")} into ${home}`);
-    await timed({ command: ["npm", "install", "--ignore-scripts", "--prefix", home, ...PEER_PACKAGES] });
-  }
+function peerContenders({ work, baseUrl }) {
+  const modules = installed("newman@6.2.2", "@usebruno/cli@4.3.0");
   writePostmanCollection(`${work}/postman`, 1000, baseUrl);
   writeBrunoCollection(`${work}/bruno`, 1000, baseUrl);
   const peer = (folder, program, ...args) => {
     return {
       cwd: `${work}/${folder}`,
-      command: [`${home}/node_modules/.bin/${program}`, "run", ...args],
+      command: [`${modules}/.bin/${program}`, "run", ...args],
       requests: 2000,
       rounds: 1,
     };
@@ -44,7 +37,7 @@ export async function benchRun(harness, withPeers) {
     "bare Hurl, 10,000 files": { ...large.bare, rounds: 5 },
     "entroping, 1 file": harness.project("one", 1).entroping,
     "deno eval 1": { cwd: harness.work, command: [Deno.execPath(), "eval", "1"], requests: 0 },
-    ...(withPeers ? await peerContenders(harness) : {}),
+    ...(withPeers ? peerContenders(harness) : {}),
   });
   return [
     ["times faster than a process per file", ratio("one Hurl process per file", ours), "≥", 7],

@@ -44,6 +44,7 @@ export function createHurlRunner(
     const own = newFolderWith(batch.variables);
     const options = [...own.options, "--max-time", `${timeoutMs}ms`, ...tlsOptions(batch.connection)];
     if (fileRoot !== undefined) options.push(`--file-root=${fileRoot}`);
+    if (batch.fromEntry) options.push("--from-entry", String(batch.fromEntry), "--continue-on-error");
     if (batch.followRedirects) options.push("--location");
     const lane: Lane = {
       processes,

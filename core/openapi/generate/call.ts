@@ -18,7 +18,8 @@ import { BODY, Sampler } from "./sampler.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import type { Slot } from "./slots.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
-import { Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
+import { isUnguessable } from "./texts.ts";
+import { type Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
 import { isIdWord, plain, referentOf, snakeCase, spoken } from "./words.ts";
 
 export interface CallOptions {
@@ -151,7 +152,7 @@ class CallBuilder {
       const sampler = this.#sampler(slot.parameters.map(({ name }) => name), true);
       const keys = slot.parameters.map(({ schema, name }) => sampler.sample(schema, name));
       // Only a name that nobody else can have used makes the object the test's own.
-      this.#isOwn ||= keys.at(-1) instanceof Dynamic;
+      this.#isOwn ||= isUnguessable(keys.at(-1));
       return void set(keys);
     }
     const recipes = resources.recipesWithin(slot);
@@ -167,7 +168,9 @@ class CallBuilder {
       take(scenario.obtain(recipes, lacking));
     } catch (error) {
       // A value of the user's would name an object that must not be changed.
-      throw error === lacking && mustOwn ? new Obstacle(lacking.reason) : error;
+      throw error === lacking && mustOwn
+        ? new Obstacle(`${lacking.reason}, and a test changes only what it made`)
+        : error;
     }
   }
 
@@ -231,6 +234,8 @@ class CallBuilder {
     const items = maker && (this.#makes || isUpdate) ? resources.itemsOf(maker) : [];
     const named = items.filter(({ slot }, at) => at === 0 || slot.operation.method === "DELETE")
       .flatMap(({ recipe }) => recipe.keys.at(-1)?.sent ?? []);
+    // `PUT /pet` names its object in the body.
+    if (isUpdate && maker && resources.slotsOf(operation).length === 0) named.push("id");
     const keys = [...ownKeys, ...options.keys ?? [], ...says(operation, /\brename\b/) ? [] : named];
     return new Sampler({
       validator,

@@ -4,7 +4,7 @@ import { uniqueValue } from "../../suite/unique.ts";
 import type { Operation } from "../spec.ts";
 import type { Fixture } from "./fixtures.ts";
 import { printRequest, printResponse } from "./print.ts";
-import type { Thing } from "./scenario.ts";
+import type { Cleanup } from "./scenario.ts";
 import type { Step } from "./step.ts";
 import { snakeCase, spoken } from "./words.ts";
 
@@ -16,7 +16,7 @@ export interface Draft {
   metadata: Record<string, string>;
   tag?: string;
   steps: Step[];
-  leftovers: Thing[];
+  cleanup?: Cleanup;
   /** Its captures are for other files. */
   exports?: boolean;
 }
@@ -28,7 +28,8 @@ export function printDraft(
   basePath: string,
   tags: string[],
 ): { text: string; fixtures: Fixture[]; needs: string[] } {
-  const { operation, steps, leftovers, exports } = draft;
+  const { operation, cleanup, exports } = draft;
+  const steps = [...draft.steps, ...cleanup?.steps ?? []];
   const ownTags = operation?.tags.map((tag) => snakeCase(tag).replace(/\W/g, "").replace(/^_+/, "")) ?? [];
   const metadata = {
     source: "openapi",
@@ -43,7 +44,7 @@ export function printDraft(
       ? `# entroping: ${key}=${value.replace(/[\s\p{Cc}=]/gu, (it) => it === " " && key === "operation_id" ? it : "_")}`
       : []
   );
-  for (const noun of new Set(leftovers.map(({ noun }) => spoken(noun)))) {
+  for (const noun of new Set(cleanup?.leftovers.map(spoken))) {
     head.push(`# The spec gives no way to delete the ${noun}, so it stays.`);
   }
 
@@ -55,6 +56,9 @@ export function printDraft(
   const entries = steps.map((step, at) =>
     [comment(step.comment), requests[at], ...printResponse(step, (name) => exports || used.has(name))].join("\n")
   );
+  if (cleanup?.isAlwaysSafe && cleanup.steps.length > 0) {
+    entries.splice(draft.steps.length, 0, "# entroping: cleanup=always");
+  }
   const captured = new Set(steps.flatMap(({ captures }) => [...captures.values()]));
   const needs = [...used].filter((name) => !captured.has(name) && !FUNCTIONS.has(name) && !uniqueValue(name));
   return { text: `${[head.join("\n"), ...entries].join("\n\n")}\n`, fixtures: [...fixtures], needs };

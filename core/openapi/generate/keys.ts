@@ -94,5 +94,10 @@ function candidatesFor(name: string, noun: string): string[] {
   // A parameter such as `sha` names a field; one such as `repo` names the object itself.
   const isTheObject = named === "user" ||
     noun.split("_").some((word) => word.startsWith(named) || named.startsWith(word));
-  return [plain(name), `${plain(name)}name`, ...isTheObject ? [...names, ...IDS] : []];
+  return [
+    plain(name),
+    plain(name).replace(plain(noun), ""),
+    `${plain(name)}name`,
+    ...isTheObject ? [...names, ...IDS] : [],
+  ];
 }

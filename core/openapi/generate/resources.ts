@@ -3,13 +3,15 @@ import { type Flat, flatten } from "../flatten.ts";
 import { type Operation, type Schema, shapeOf } from "../spec.ts";
 import { answerOf, creates, onlyReads, says, successOf } from "./intent.ts";
 import { fieldsIn, type Key, keyFor, linkedKey, qualifierFor } from "./keys.ts";
-import { nounIn, type Slot, slotsIn } from "./slots.ts";
+import { collectionOf, nounIn, type Slot, slotsIn } from "./slots.ts";
 import { plain, referentOf, remembering, schemaNounOf } from "./words.ts";
 
 /** A way to get an object for a slot: call `maker`, and take each of the slot's parameters from its key. */
 export interface Recipe {
   maker: Operation;
   keys: Key[];
+  /** The slot shows something about the object, such as its photo, and not the object itself. */
+  isAspect?: boolean;
 }
 
 const MOST_RECIPES = 8;
@@ -20,6 +22,7 @@ export class Resources {
   readonly #collections = new Set<string>();
   /** The POSTs that add to a collection, the plainest first. */
   readonly #creators: Operation[];
+  readonly #creatorsAt: Map<string, Operation[]>;
   readonly #nouns: Set<string>;
   readonly #deletable: Slot[];
   readonly #byNoun = new Map<string, Operation[]>();
@@ -29,7 +32,7 @@ export class Resources {
 
   constructor(private operations: Operation[]) {
     this.#byShape = Map.groupBy(operations, ({ path }) => shapeOf(path));
-    for (const slot of operations.flatMap(this.slotsOf)) this.#collections.add(slot.collection);
+    for (const slot of operations.flatMap(this.slotsOf)) this.#collections.add(collectionOf(slot.collection));
     this.#nouns = new Set(this.#collections.values().map(nounIn));
     this.#deletable = operations.filter(({ method }) => method === "DELETE").flatMap(this.slotsOf).filter((
       { isLast },
@@ -38,7 +41,9 @@ export class Resources {
       Number(it.deprecated) * 1000 + this.slotsOf(it).length * 100 + (this.#namesItsAnswer(it) ? 0 : 50) +
       it.path.split("/").length;
     this.#creators = operations.filter((it) => this.addsToCollection(it)).sort((a, b) => cost(a) - cost(b));
-    for (const creator of this.#creators) {
+    this.#creatorsAt = Map.groupBy(this.#creators, ({ path }) => collectionOf(path));
+    // One that answers with a list adds objects that exist already, as adding users to a team does.
+    for (const creator of this.#creators.filter((it) => !answerOf(it)?.items)) {
       for (const noun of new Set([this.nounOf(creator), schemaNounOf(answerOf(creator)?.name ?? "")])) {
         if (noun) this.#byNoun.set(plain(noun), [...this.#byNoun.get(plain(noun)) ?? [], creator]);
       }
@@ -71,7 +76,8 @@ export class Resources {
 
   addsToCollection(operation: Operation): boolean {
     return operation.method === "POST" && !this.slotsOf(operation).at(-1)?.isLast &&
-      !says(operation, /\b(?:log|sign) ?in\b/) && creates(operation, this.#collections.has(shapeOf(operation.path)));
+      !says(operation, /\b(?:log|sign) ?in\b/) &&
+      creates(operation, this.#collections.has(collectionOf(operation.path)));
   }
 
   /** Whether the operation makes the object that its own path names, as `PUT /buckets/{name}` does. */
@@ -147,7 +153,9 @@ export class Resources {
     this.#items ??= Map.groupBy(
       this.operations.flatMap((operation) => {
         const slot = this.slotsOf(operation).at(-1);
-        return slot?.isLast ? this.recipesFor(slot).map((recipe) => ({ slot, recipe })) : [];
+        return slot?.isLast
+          ? this.recipesFor(slot).filter(({ isAspect }) => !isAspect).map((recipe) => ({ slot, recipe }))
+          : [];
       }).sort((a, b) => this.#distance(a) - this.#distance(b)),
       ({ recipe }) => recipe.maker,
     );
@@ -159,9 +167,7 @@ export class Resources {
   }
 
   #inferred(slot: Slot): Recipe[] {
-    const own = this.#creators.filter(({ path }) =>
-      shapeOf(path).replace(/\/(?:new|create|add)$/, "") === slot.collection
-    );
+    const own = this.#creatorsAt.get(collectionOf(slot.collection)) ?? [];
     const direct = this.#usable(own, slot, slot.noun);
     const atItem = ["POST", "PUT"].flatMap((method) => this.at(slot.shape, method) ?? []);
     const alike = own.length > 0 && direct.length === 0
@@ -182,7 +188,7 @@ export class Resources {
     const isOnlyRead = (shape: string) =>
       this.operations.every((it) => onlyReads(it) || !shapeOf(it.path).startsWith(shape));
     if (slot.parent) return this.#otherView(slot);
-    if (byName.length > 0) return this.#byShape.get(slot.shape)?.some((it) => !onlyReads(it)) ? [] : byName;
+    if (byName.length > 0) return this.#byShape.get(slot.shape)?.some((it) => !onlyReads(it)) ? [] : asAspects(byName);
     // What nothing can add to or take from is a catalogue, and so is not empty.
     const list = this.at(slot.collection, "GET");
     return list && slot.collection && isOnlyRead(slot.collection) ? this.#listed(list, slot) : [];
@@ -196,7 +202,7 @@ export class Resources {
     const twin = this.#deletable.find(({ parent, parameters }) =>
       parent?.shape === slot.parent?.shape && parameters.length === 1 && parameters[0]?.name === name
     );
-    return twin ? this.recipesFor(twin) : [];
+    return twin ? asAspects(this.recipesFor(twin)) : [];
   }
 
   /** Creators elsewhere that make the slot's kind of object, under the same parents. */
@@ -275,4 +281,8 @@ function resembles(first: Flat | undefined, second: Flat | undefined): boolean {
 /** `/admin/hooks` and `/user/hooks` hold different objects. */
 function sameRealm({ path }: Operation, { collection }: Slot): boolean {
   return !/.\//.test(collection) || path.split("/")[1] === collection.split("/")[1];
+}
+
+function asAspects(recipes: Recipe[]): Recipe[] {
+  return recipes.map((recipe) => ({ ...recipe, isAspect: true }));
 }

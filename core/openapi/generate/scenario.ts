@@ -9,7 +9,8 @@ import type { Key } from "./keys.ts";
 import type { Overrides } from "./overrides.ts";
 import type { Recipe, Resources } from "./resources.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
-import { type Dynamic, firstPossible, Obstacle, unlessHindered, type Value, variable } from "./value.ts";
+import { isUnguessable } from "./texts.ts";
+import { Dynamic, firstPossible, Obstacle, unlessHindered, type Value, variable } from "./value.ts";
 import { plain, snakeCase, spoken } from "./words.ts";
 
 /** What every test of one spec shares. */
@@ -34,6 +35,14 @@ export interface Thing {
   token?: Dynamic;
   /** After a rename, its new key. */
   renamedTo?: Value;
+}
+
+export interface Cleanup {
+  steps: Step[];
+  /** Each of them names a capture or a random name, so it can do no harm after a request that failed. */
+  isAlwaysSafe?: boolean;
+  /** What the spec gives no way to delete. */
+  leftovers: string[];
 }
 
 export class Scenario {
@@ -170,13 +179,22 @@ export class Scenario {
     }
   }
 
-  /** Deletes what is left, the newest first. Returns what the spec gives no way to delete. */
-  cleanUp(): Thing[] {
+  /** Deletes what is left, the newest first. */
+  cleanUp(): Cleanup {
+    const first = this.steps.length;
     const stays = (thing: Thing) => thing.isOwn && !thing.isGone && thing.parents.every((parent) => !parent.isGone);
     for (const thing of this.things.toReversed()) {
       if (stays(thing)) thing.isGone = Boolean(this.callOn(thing, "DELETE", `Delete the ${spoken(thing.noun)}.`));
     }
-    return this.things.filter(stays);
+    const isOurs = (value: Value): boolean =>
+      value instanceof Dynamic
+        ? isUnguessable(value) || value.parts.some((part) => this.#defines(new Dynamic([part], "")))
+        : typeof value === "object" && Object.values(value ?? {}).some(isOurs);
+    const steps = this.steps.splice(first);
+    const isAlwaysSafe = steps.every(({ parameters, body, credentials }) =>
+      [...parameters.values(), body?.value ?? null, credentials.flatMap(([, values]) => values)].some(isOurs)
+    );
+    return { steps, isAlwaysSafe, leftovers: this.things.filter(stays).map(({ noun }) => noun) };
   }
 
   /** Letters for the names of the next object of this kind, which no other in the test has. */
@@ -188,7 +206,7 @@ export class Scenario {
   }
 
   #defines(value: Dynamic | undefined): boolean {
-    const name = Object(value?.parts[0]).variable;
+    const name = Object(value?.parts.at(-1)).variable;
     return this.steps.some(({ captures }) => captures.values().some((other) => other === name));
   }
 

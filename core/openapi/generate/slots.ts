@@ -25,6 +25,11 @@ export function nounIn(shape: string): string {
   return nounOf(shape.replace(VERB_SEGMENT, "").split("/").findLast((segment) => !segment.includes("{")) || "item");
 }
 
+/** The same for `/silences`, `/silence` and `/silences/new`. */
+export function collectionOf(path: string): string {
+  return shapeOf(path).replace(/\/(?:new|create|add)$/, "").replace(/[^/{}]+$/, nounOf);
+}
+
 export function slotsIn(operation: Operation): Slot[] {
   const slots: Slot[] = [];
   for (const { 0: run, index } of operation.path.matchAll(/(?:\/[^/]*\{[^/]*)+/g)) {

@@ -122,17 +122,21 @@ function sessionDrafts(api: Api): Draft[] {
   const scenario = new Scenario(api, SHARED_TOKEN.replace(/token$/, ""));
   const { register } = api.access;
   scenario.logIn(register && scenario.make(register));
-  const steps = [...scenario.steps];
+  const { steps } = scenario;
   const [login] = register ? [] : steps;
   // A second login could end the first session, so the setup is the test of the login.
   if (login) expectSuccess(login, false);
-  const leftovers = scenario.cleanUp();
-  const ending = scenario.steps.slice(steps.length);
+  const { steps: ending, leftovers } = scenario.cleanUp();
   const metadata = { phase: "setup", ...login && { safety: "idempotent" } };
-  const setup = { name: "setup", operation: login?.operation, metadata, steps, leftovers, exports: true };
-  return ending.length > 0
-    ? [setup, { name: "teardown", metadata: { phase: "teardown" }, steps: ending, leftovers: [] }]
-    : [setup];
+  const setup = {
+    name: "setup",
+    operation: login?.operation,
+    metadata,
+    steps,
+    cleanup: { steps: [], leftovers },
+    exports: true,
+  };
+  return ending.length > 0 ? [setup, { name: "teardown", metadata: { phase: "teardown" }, steps: ending }] : [setup];
 }
 
 function draftsFor(api: Api, operation: Operation): Draft[] {
@@ -144,7 +148,7 @@ function draftsFor(api: Api, operation: Operation): Draft[] {
     testSuccess(success, operation);
     // Without an account of its own, a logout may end the shared session too, so it comes last.
     const metadata: Draft["metadata"] = endsSession(operation) && !register ? { phase: "teardown" } : {};
-    drafts.push({ name, operation, metadata, leftovers: success.cleanUp(), steps: success.steps });
+    drafts.push({ name, operation, metadata, cleanup: success.cleanUp(), steps: success.steps });
   }
   if (endsSession(operation) || !operation.responses.some(({ status }) => /^(?:40[013]|422)$/.test(status))) {
     return drafts;
@@ -156,17 +160,15 @@ function draftsFor(api: Api, operation: Operation): Draft[] {
   scenario.steps.pop();
   if (made) scenario.things.pop();
   for (const thing of scenario.things) thing.isGone = false;
-  const before = [...scenario.steps];
-  const leftovers = scenario.cleanUp();
-  const after = scenario.steps.slice(before.length);
+  const cleanup = scenario.cleanUp();
   for (const { folder, suffix, metadata, steps } of [...authRefusals(step), ...schemaRefusals(step, api.validator)]) {
     drafts.push({
       name: `${folder}/${name}_${suffix}`,
       operation,
       metadata,
       tag: folder,
-      leftovers,
-      steps: [...before, ...steps, ...after],
+      steps: [...scenario.steps, ...steps],
+      cleanup,
     });
   }
   return drafts;

@@ -1,10 +1,10 @@
 // Text for a field, chosen by its format, its name and its description.
 import RandExp from "randexp";
 import { isCredentialName, TOKEN_SHAPES } from "../../secrets/shapes.ts";
-import { type Alphabet, ALPHABETS, uniqueName, uniqueValue, USUAL_LENGTH } from "../../suite/unique.ts";
+import { type Alphabet, ALPHABETS, UNIQUE_UUID, uniqueName, uniqueValue, USUAL_LENGTH } from "../../suite/unique.ts";
 import type { Flat } from "../flatten.ts";
 import { PNG_BASE64 } from "./fixtures.ts";
-import { Dynamic, type Part, variable } from "./value.ts";
+import { Dynamic, type Part, type Value, variable } from "./value.ts";
 import { snakeCase, spoken } from "./words.ts";
 
 export interface TextNeed {
@@ -20,6 +20,7 @@ export interface TextNeed {
 }
 
 const UNIQUE: Part = { variable: "unique" };
+const SOME_UUID = "0f8e2a54-1b3c-4d6e-8f70-9a1b2c3d4e5f";
 const IDENTITY = /^(?:new_)?(?:(?:user|display|login|nick|file)_?)?(?:name|title|slug|login|handle|alias|sku|isbn|id)$/;
 const LIKE_AN_IDENTITY = /(?:^|_)(?:name|title|slug|code|key|id|reference|label|tag)$/;
 const LATE = /(?:^|_)(?:end|ends|until|due|to|before|expir[a-z]*|deadline|check_?out)(?:_|$)/;
@@ -36,7 +37,7 @@ const KINDS: [format: RegExp, name: RegExp, text: (need: TextNeed) => Part[]][] 
   [/hostname$/, /(?:^|_)(?:host|hostname|domain)$/, ({ stem }) => [stem, UNIQUE, ".invalid"]],
   [/^ipv4$/, /(?:^|_)ip(?:_address)?$/, () => ["192.0.2.1"]],
   [/^ipv6$/, /^ipv6$/, () => ["2001:db8::1"]],
-  [/^uuid/, /(?:^|_)[ug]uid$/, () => [{ variable: "newUuid" }]],
+  [/^uuid/, /(?:^|_)[ug]uid$/, ({ isKey }) => [{ variable: isKey ? UNIQUE_UUID : "newUuid" }]],
   [/^password$/, /(?:^|_)(?:password|passphrase|secret)(?:_?(?:confirm[a-z]*|\d))?$/, () => ["Pw-7", UNIQUE, "!"]],
   [/^date$/, /(?:^|_)(?:date|dob|birthday)$/, ({ name }) => [dayFor(name)]],
   [/^date-?time$/, /_at$|^timestamp$/, ({ name }) => [`${dayFor(name)}T12:00:00Z`]],
@@ -123,11 +124,19 @@ export function withReservedHosts(text: string): string {
 
 /** The text with the first, and with the last, letters that its variables can take. */
 export function extremesOf({ parts }: Dynamic): string[] {
+  const textOf = (name: string, pick: (count: number) => number) =>
+    /uuid/i.test(name) ? SOME_UUID : uniqueValue(name, pick)?.text;
   return [() => 0, (count: number) => count - 1].map((pick) =>
-    parts.map((part) =>
-      typeof part === "string" ? part : uniqueValue(part.variable, pick)?.text ?? "0f8e2a54-1b3c-4d6e-8f70-9a1b2c3d4e5f"
-    ).join("")
+    parts.map((part) => typeof part === "string" ? part : textOf(part.variable, pick)).join("")
   );
+}
+
+/** Too random for any other object to go by it. */
+export function isUnguessable(value: Value | undefined): boolean {
+  return value instanceof Dynamic && value.parts.some((part) => {
+    const drawn = typeof part === "string" ? undefined : uniqueValue(part.variable);
+    return drawn && drawn.text.length >= (drawn.typed ? USUAL_LENGTH : 6);
+  });
 }
 
 function dynamic(parts: Part[]): string | Dynamic {
