@@ -11,7 +11,6 @@ import { hurlProgramOf } from "../run/connection.ts";
 import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { TEST_SIZE_LIMIT } from "../suite/test_file.ts";
-import { FIXTURE_FOLDER } from "./generate/print.ts";
 import { type Gap, type GeneratedTest, generateSuite } from "./generate/suite.ts";
 import { loadSpec, loadSpecAt } from "./project_spec.ts";
 import type { Spec } from "./spec.ts";
@@ -137,9 +136,10 @@ function changeFor(
   const checksum = checksumOf(text);
   const line = `# ${path === ENV_EXAMPLE ? "" : "entroping: "}checksum=${checksum}\n`;
   const after = text.replace(/^(?:# entroping: .*\n)+|$/, (head) => head + line);
+  // Beside the test, since Hurl gives a server the whole path as the file's name.
   const fixtures = test.fixtures.map((
     { name, content },
-  ): Change["fixtures"][number] => [path.replace(/[^/]*$/, `${FIXTURE_FOLDER}/${name}`), content]);
+  ): Change["fixtures"][number] => [path.replace(/[^/]*$/, name), content]);
   if (!exists) return [{ path, kind: "new", after, isStale: true, fixtures }];
   const before = files.read(path, TEST_SIZE_LIMIT);
   const { recorded, actual } = before === after ? { recorded: checksum, actual: checksum } : checksumsIn(before);

@@ -78,12 +78,10 @@ function compare(
     }
     compareLimits(before, after, add);
 
-    const visible = ({ properties, required, place }: Flat) =>
-      new Map(
-        [...required.map((name): [string, Schema] => [name, anything(place)]), ...properties].filter(([, schema]) =>
-          !flatten(schema)[hidden]
-        ),
-      );
+    const visible = ({ properties, required, place }: Flat) => {
+      const all = new Map([...required.map((name): [string, Schema] => [name, anything(place)]), ...properties]);
+      return new Map([...all].filter(([, schema]) => !flatten(schema)[hidden]));
+    };
     const [old, fresh] = [visible(before), visible(after)];
     for (const [name, schema] of old) {
       const [wasRequired, isRequired, now] = [

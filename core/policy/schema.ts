@@ -96,6 +96,10 @@ const openapi = z.strictObject({
     "What generated tests send, by the name of a parameter or field, or by OPERATION_ID.NAME. Text may use {{variables}}.",
     z.prefault(z.record(z.string(), z.unknown()), {}),
   ),
+  headers: about(
+    "Sent with every request, such as credentials that the spec does not declare. They may use {{variables}}.",
+    z.prefault(z.record(z.string().check(z.regex(/^[\w-]+$/, "must be a header's name")), oneLine), {}),
+  ),
   skip: about(
     "Operations that generated tests never call: ids, paths, or a method and a path. * is any text.",
     list(text),

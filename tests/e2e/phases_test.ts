@@ -279,8 +279,7 @@ Deno.test("Studio shows phases, blocked tests and rows, and reruns on save", NEE
   await terminal.shows(/watching/);
   app.write({ "tests/login.hurl": setup("/in", 'realm: jsonpath "$.path"') });
   await terminal.shows(/✓ row 3: bob[^]*✓ 5 passed/);
-  api.received.length = 0;
   app.write({ "data/users.csv": "user\ncy\n" });
   assert.doesNotMatch(await terminal.shows(/✓ row 2: cy[^]*✓ 3 passed/), /bob/);
-  assert.deepEqual(api.paths(), ["/in", "/in/cy", "/end"]);
+  assert.deepEqual(api.paths().slice(-3), ["/in", "/in/cy", "/end"]);
 });

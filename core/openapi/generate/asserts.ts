@@ -128,6 +128,12 @@ export function expectEcho(step: Step, written: Step, noun: string): boolean {
       (typeof sent === "object" && !(sent instanceof Dynamic))
     ) continue;
     sendable.delete(name);
+    // A key that an update only repeats from its path was not written.
+    if (
+      written.parameters.values().some((value) =>
+        value instanceof Dynamic && sent instanceof Dynamic && value.parts === sent.parts
+      )
+    ) continue;
     const isFresh = sent instanceof Dynamic && sent.parts.some((part) => /^new[A-Z]/.test(Object(part).variable));
     const isRespelled = RESPELLED.test(name) || VERSION_FIELD.test(plain(name)) ||
       /^(?:date|time|byte|binary|password|uri|decimal)/.test(flat.format ?? "");

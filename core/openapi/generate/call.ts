@@ -67,6 +67,7 @@ class CallBuilder {
       operation,
       comment,
       parameters: new Map(),
+      headers: scenario.api.overrides.headers,
       credentials: [],
       captures: new Map(),
       statuses: ["2XX"],
@@ -252,7 +253,7 @@ class CallBuilder {
       },
       reference: (name, schema, example) => {
         if (ownKeys.includes(name)) return undefined;
-        const kept = isUpdate ? this.#keptKey(name, keys) : undefined;
+        const kept = isUpdate || this.#makes ? this.#keptKey(name, keys) : undefined;
         // `POST /members` with a `username` adds a user who must exist.
         const isNew = this.#makes && keys.includes(name) && !items.some(({ slot }) => namesAPerson(slot));
         return kept ?? this.#handedOut(name) ??

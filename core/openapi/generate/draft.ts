@@ -66,6 +66,6 @@ export function printDraft(
 
 /** One line that cannot be taken for metadata. */
 function comment(text: string): string {
-  const line = visible(text.trim().replace(/\s+/g, " ")).replace(/^(entroping) ?:/i, "$1,");
+  const line = visible(text.trim().replace(/\s+/g, " ")).replace(/^\W*entroping/i, "Test: $&");
   return `# ${line.length > COMMENT_LENGTH ? `${line.slice(0, COMMENT_LENGTH).toWellFormed()}…` : line}`;
 }

@@ -11,7 +11,7 @@ const READING = set("get list search query find lookup fetch read render validat
 const CHANGING = set(
   "update edit set change modify patch replace reset delete remove clear purge flush wipe truncate drop destroy " +
     "revoke rotate restart shutdown reload refresh stop kill import migrate disable enable activate deactivate " +
-    "cancel run trigger execute restore rename mark bulk batch refund deploy install uninstall upgrade send invite",
+    "cancel trigger execute restore rename mark bulk batch refund deploy install uninstall upgrade send invite",
 );
 /** These answer something that was begun by another party. */
 const ANSWERING = set(
@@ -64,6 +64,8 @@ export function creates(operation: Operation, hasItems: boolean): boolean {
 /** Whether a POST can be taken to leave what exists as it is: it computes an answer from what it is sent. */
 export function onlyComputes(operation: Operation): boolean {
   const verbs = [...verbsOf(operation), ...wordsOf(endingOf(operation))];
+  // Elsewhere in a name, "run" is mostly a noun.
+  if ([verbs[0], verbs.at(-1)].includes("run")) return false;
   if (operation.method !== "POST" || verbs.some((verb) => CHANGING.has(verb) || MOVING.has(verb))) return false;
   return verbs.some((verb) => READING.has(verb)) || Boolean(operation.body && successOf(operation)?.content.length);
 }

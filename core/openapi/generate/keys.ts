@@ -19,7 +19,7 @@ export interface Key {
 
 /** A server wants these back as it last gave them out. */
 export const VERSION_FIELD = /^(?:sha|version|etag|rev|revision|lockversion|resourceversion|rowversion)$/;
-const ENVELOPE = /^(?:data|result|results|item|items|value|payload|record|records|content|attributes)$/;
+export const ENVELOPE = /^(?:data|result|results|item|items|value|payload|record|records|content|attributes)$/;
 const NAMES = ["name", "slug", "username", "login", "handle", "key", "code"];
 const IDS = ["id", "uuid", "uid", "pk"];
 

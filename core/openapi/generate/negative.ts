@@ -1,4 +1,5 @@
 // Requests that the server should refuse: each is a sound request with one thing wrong.
+import { isCredentialName } from "../../secrets/shapes.ts";
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import { isJson, type Operation, type Schema, type Scheme } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
@@ -35,6 +36,7 @@ export function authRefusals(step: Step): Refusal[] {
   if (isOpen(operation) || lacksAuthStatus(operation) || step.credentials.length === 0) return [];
   // A spec that lists only 403 still leaves a server right to answer 401 when nobody is known.
   const statuses = documented(operation, "401").length > 0 ? ["401"] : ["401", "403"];
+  const headers = step.headers.filter(([name]) => !isCredentialName(name));
   const refusal = (
     suffix: string,
     security: string,
@@ -46,7 +48,7 @@ export function authRefusals(step: Step): Refusal[] {
       folder: "security",
       suffix,
       metadata: { security, security_scheme: scheme },
-      steps: [refused(step, comment, statuses, { credentials })],
+      steps: [refused(step, comment, statuses, { credentials, headers })],
     }
   );
   const isUsed = (scheme: Scheme) => step.credentials.some(([used]) => used === scheme);

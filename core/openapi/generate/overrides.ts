@@ -7,6 +7,7 @@ import { Dynamic, isFields, type Value } from "./value.ts";
 /** The policy's `openapi` section. */
 export class Overrides {
   readonly skipped = new Set<Operation>();
+  readonly headers: [name: string, value: Value][];
   /** The skips that match nothing. */
   readonly unmatched: Problem[] = [];
   readonly #values: Map<string, Value>;
@@ -14,7 +15,8 @@ export class Overrides {
   readonly #used = new Set<string>();
 
   constructor(private policy: Policy, operations: Operation[]) {
-    const { values, skip } = policy.document.openapi;
+    const { values, headers, skip } = policy.document.openapi;
+    this.headers = Object.entries(headers).map(([name, value]) => [name, withVariables(value)]);
     this.#values = new Map(Object.entries(values).map(([name, value]) => [name, withVariables(value)]));
     for (const [at, written] of skip.entries()) {
       const pattern = new RegExp(

@@ -130,7 +130,10 @@ function checkGone(scenario: Scenario, thing: Thing, deleter: Operation): void {
   const deletion = scenario.steps.at(-1) as Call["step"];
   if (reader?.responses.some(({ status }) => status === "404") && !mayRemain && !isAccount) {
     const reading = scenario.callOn(thing, "GET", `The ${spoken(thing.noun)} is gone.`);
-    if (reading) reading.statuses = reader.responses.some(({ status }) => status === "410") ? ["404", "410"] : ["404"];
+    // Some servers will not say whether what one may not see exists.
+    if (reading) {
+      reading.statuses = reader.responses.map(({ status }) => status).filter((it) => /^4(?:03|04|10)$/.test(it));
+    }
   }
   // `DELETE /me/avatar` is about the account without being its end.
   const { resources } = scenario.api;

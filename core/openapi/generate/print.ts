@@ -5,7 +5,6 @@ import { type Fixture, fixtureFor } from "./fixtures.ts";
 import type { Step } from "./step.ts";
 import { Dynamic, isFields, joined, type Part, partsOf, unsupported, Upload, type Value } from "./value.ts";
 
-export const FIXTURE_FOLDER = "files";
 const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
 type Pair = [name: string, value: Part[]];
@@ -23,6 +22,10 @@ const coded = (character: string) => `\\u{${character.codePointAt(0)?.toString(1
 
 export function quoted(parts: Part[]): string {
   return `"${spell(parts, (text) => text.replace(/["\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}"`;
+}
+
+function backticked(parts: Part[]): string {
+  return `\`${spell(parts, (text) => text.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``;
 }
 
 function unquoted(parts: Part[]): string {
@@ -54,6 +57,11 @@ function json(value: Value, indent: string): string {
   return isShort
     ? open + members.join(", ") + close
     : `${open}\n${inner}${members.join(`,\n${inner}`)}\n${indent}${close}`;
+}
+
+function hasEscapedKey(value: Value): boolean {
+  if (!isFields(value)) return Array.isArray(value) && value.some(hasEscapedKey);
+  return Object.entries(value).some(([name, inner]) => /["\\\p{Cc}]/u.test(name) || hasEscapedKey(inner));
 }
 
 /** A list's items, or an object's names and values in turn. */
@@ -131,7 +139,7 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
   const file = (hint: string) => {
     const fixture = fixtureFor(hint);
     fixtures.add(fixture);
-    return { source: `file,${FIXTURE_FOLDER}/${fixture.name};`, type: fixture.type };
+    return { source: `file,${fixture.name};`, type: fixture.type };
   };
 
   let text: string[] = [];
@@ -161,19 +169,17 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
       headers.push(["Content-Type", [upload.type]]);
       text = [upload.source];
     } else if (!isForm) {
-      const asJson = isJson(type) || type === "*/*";
-      if (!/^(?:application\/json|\*\/\*)$/.test(type)) {
-        headers.push(["Content-Type", [type.replace("*+", "").replace("*", "plain")]]);
-      }
-      text = [
-        asJson
-          ? json(value, "")
-          : `\`${spell(partsOf(value), (it) => it.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``,
-      ];
+      const contentType = type === "*/*" ? "application/json" : type.replace("*+", "").replace("*", "plain");
+      // Hurl sends the key of a JSON body without its escapes.
+      const asJson = isJson(contentType) && !hasEscapedKey(value);
+      if (!asJson || contentType !== "application/json") headers.push(["Content-Type", [contentType]]);
+      text = [asJson ? json(value, "") : backticked(partsOf(value))];
     }
   }
+  headers.push(...step.headers.map(([name, value]): Pair => [name, partsOf(value)]));
+  const merged = new Map(headers.map((pair) => [pair[0].toLowerCase(), pair]));
   const filled = Object.entries(sections).flatMap(([name, lines]) => lines.length > 0 ? [`[${name}]`, ...lines] : []);
-  return [`${operation.method} ${urlOf(step)}`, ...headers.map(line), ...filled, ...text];
+  return [`${operation.method} ${urlOf(step)}`, ...[...merged.values()].map(line), ...filled, ...text];
 }
 
 /** `isUsed` tells which captures are worth printing. */

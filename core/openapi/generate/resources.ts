@@ -75,7 +75,10 @@ export class Resources {
   }
 
   addsToCollection(operation: Operation): boolean {
-    return operation.method === "POST" && !this.slotsOf(operation).at(-1)?.isLast &&
+    const adds = operation.method === "POST" ||
+      (says(operation, /^(?!.*\b(?:update|replace|set)\b).*\bcreate\b/) &&
+        this.#collections.has(collectionOf(operation.path)));
+    return adds && !this.slotsOf(operation).at(-1)?.isLast &&
       !says(operation, /\b(?:log|sign) ?in\b/) &&
       creates(operation, this.#collections.has(collectionOf(operation.path)));
   }

@@ -2,6 +2,7 @@
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import type { JsonType, Schema } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
+import { ENVELOPE } from "./keys.ts";
 import { extremesOf, isProse, isRealMaterial, textsFor, uniqueNumbers, withReservedHosts } from "./texts.ts";
 import {
   Dynamic,
@@ -95,7 +96,7 @@ export class Sampler {
     }
     const stem = this.known.stem + "x".repeat(variant);
     const candidates: Iterable<Value> = flat.enum
-      ? [...examples.filter((it) => flat.enum?.includes(it)), ...flat.enum].slice(variant) as Value[]
+      ? [...examples.filter((it) => flat.enum?.includes(it)), ...flat.enum].slice(variant % flat.enum.length) as Value[]
       : type === "string"
       ? textsFor({
         ...this.known,
@@ -150,7 +151,9 @@ export class Sampler {
       // The id within `category: { id }` is the category's.
       return this.sample(
         schema,
-        field === "id" && this.#trail.length > 1 && nounOf(name) !== this.known.noun ? `${name}_id` : field,
+        field === "id" && name !== BODY && !ENVELOPE.test(name) && nounOf(name) !== this.known.noun
+          ? `${name}_id`
+          : field,
         shown,
         variant,
       );
@@ -174,18 +177,22 @@ export class Sampler {
     if (writable.length === 0 && /\brequired\b/i.test(flat.description ?? "")) {
       throw new Obstacle(`only prose says what "${name}" must hold`, name);
     }
-    const least = Math.max(flat.minProperties ?? 0, Number(this.#trail.length === 1 && writable.length > 0));
-    for (
-      const [field, schema] of writable.toSorted(([, a], [, b]) =>
-        Number(!isSelfEvident(a)) - Number(!isSelfEvident(b))
-      )
-    ) {
-      if (fields.length >= least) break;
-      if (has(field)) continue;
-      if (!flat.minProperties && !isSelfEvident(schema) && writable.length > 1) {
-        throw new Obstacle(`the spec requires no field of its body, and none is plain enough to guess`, field);
+    if (fields.length === 0 && this.#trail.length === 1) {
+      // An empty body is valid then, but shows little.
+      const chosen = writable.length === 1
+        ? writable[0]
+        : writable.find(([field, schema]) => isSelfEvident(field, schema));
+      const inner = this.known.isUpdate ? writable.find(([field]) => ENVELOPE.test(field)) : undefined;
+      for (const [field, schema] of [chosen ?? inner].filter((it) => it !== undefined)) {
+        if (!isSwitch(field)) addIfPossible(field, schema);
       }
-      fields.push([field, sample(field, schema)]);
+      const [first] = writable;
+      if (fields.length === 0 && first && !this.known.isUpdate && writable.every(([, schema]) => isBare(schema))) {
+        throw new Obstacle("the spec requires no field of its body, and none is plain enough to guess", first[0]);
+      }
+    }
+    for (const [field, schema] of writable) {
+      if (fields.length < (flat.minProperties ?? 0) && !has(field)) fields.push([field, sample(field, schema)]);
     }
     while (fields.length < (flat.minProperties ?? 0)) {
       fields.push([`field${fields.length + 1}`, this.sample(anything, "value")]);
@@ -244,10 +251,22 @@ function asksToInitialise(name: string): boolean {
 }
 
 /** Any value that fits it is as good as another. */
-function isSelfEvident(schema: Schema): boolean {
+function isSelfEvident(name: string, schema: Schema): boolean {
   const flat = flatten(schema);
-  return Boolean(flat.enum ?? flat.format?.match(/^date|binary/) ?? flat.minimum) || typeOf(flat) === "boolean" ||
-    flat.examples.length > 0;
+  const isTold = flat.enum ?? flat.format?.match(/^date|binary|email|uri/) ?? flat.minimum ?? flat.examples[0] ??
+    undefined;
+  return !isSwitch(name) && !isIdWord(referentOf(name).by) && (isTold !== undefined || typeOf(flat) === "boolean");
+}
+
+/** Setting one of these could lock the test out of its own object. */
+function isSwitch(name: string): boolean {
+  return /active|enable|disable|admin|super|verified|archive|delete|lock|role/i.test(name);
+}
+
+/** Nothing about it says that it may be left out, so the spec has probably only failed to list what is required. */
+function isBare(schema: Schema): boolean {
+  const flat = flatten(schema);
+  return !flat.nullable && flat.examples.length === 0 && typeOf(flat) !== "object";
 }
 
 function impliedType(flat: Flat, example: unknown): JsonType {

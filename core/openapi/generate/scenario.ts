@@ -4,7 +4,7 @@ import { type Operation, routeOf } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { type Access, isLoginField } from "./access.ts";
 import { buildCall, type Call, type CallOptions } from "./call.ts";
-import { onlyReads, successesOf } from "./intent.ts";
+import { onlyReads } from "./intent.ts";
 import type { Key } from "./keys.ts";
 import type { Overrides } from "./overrides.ts";
 import type { Recipe, Resources } from "./resources.ts";
@@ -80,10 +80,16 @@ export class Scenario {
     try {
       return act();
     } catch (error) {
-      [this.steps.length, this.things.length] = [steps, things];
-      for (const thing of this.things) if (!this.#defines(thing.token)) thing.token = undefined;
+      this.#rewind(steps, things);
       throw error;
     }
+  }
+
+  /** Takes the last request out, with all that it made or deleted, for one that will be refused to take its place. */
+  retract(): void {
+    const last = this.steps.at(-1);
+    this.#rewind(this.steps.length - 1, this.things.filter(({ steps }) => steps[0] !== last).length);
+    for (const thing of this.things) thing.isGone = false;
   }
 
   /** An object that the test has already, one of `preferred` if possible. */
@@ -129,11 +135,6 @@ export class Scenario {
     let name = step.captures.get(query) ?? base;
     for (let count = 2; !step.captures.has(query) && this.#defines(variable(name)); count++) name = `${base}_${count}`;
     step.captures.set(query, name);
-    // A wrong status explains more than the failed capture that would follow it.
-    const [only, ...others] = successesOf(step.operation);
-    if (step.statuses.join() === "2XX" && only && others.length === 0 && only.status !== "default") {
-      step.statuses = [only.status];
-    }
     return variable(name, sample);
   }
 
@@ -199,10 +200,15 @@ export class Scenario {
 
   /** Letters for the names of the next object of this kind, which no other in the test has. */
   stemFor(noun: string): string {
-    const stem = plain(noun.split("_").at(-1) ?? "").replace(/[^a-z]/g, "").slice(0, 8) || "item";
+    const stem = plain(noun.split("_").at(-1) ?? "").replace(/[^a-z]/g, "").slice(0, 12) || "item";
     const earlier =
       this.steps.filter((step) => step.stem?.startsWith(stem) && step.stem.length <= stem.length + 1).length;
     return stem + (earlier > 0 ? String.fromCharCode(97 + earlier % 26) : "");
+  }
+
+  #rewind(steps: number, things: number): void {
+    [this.steps.length, this.things.length] = [steps, things];
+    for (const thing of this.things) if (!this.#defines(thing.token)) thing.token = undefined;
   }
 
   #defines(value: Dynamic | undefined): boolean {

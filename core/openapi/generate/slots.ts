@@ -22,6 +22,7 @@ const VERB_SEGMENT = /\/(?:new|create|add|delete|remove|edit|update|list|get)$/i
 
 /** What a collection's path says that it holds. */
 export function nounIn(shape: string): string {
+  if (/\/(?:register|registration|sign-?_?up)$/i.test(shape)) return "account";
   return nounOf(shape.replace(VERB_SEGMENT, "").split("/").findLast((segment) => !segment.includes("{")) || "item");
 }
 

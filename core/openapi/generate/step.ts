@@ -10,6 +10,8 @@ export interface Step {
   stem?: string;
   parameters: Map<Parameter, Value>;
   body?: { media: Media; value: Value };
+  /** The policy's. They replace any other of their name. */
+  headers: [name: string, value: Value][];
   /** For Basic, a user and a password; otherwise the one secret. */
   credentials: [Scheme, Value[]][];
   /** Variable names by their query. One that nothing uses is not printed. */

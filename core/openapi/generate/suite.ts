@@ -155,11 +155,8 @@ function draftsFor(api: Api, operation: Operation): Draft[] {
   }
 
   const scenario = new Scenario(api);
-  const { step, made } = arrangeAndCall(scenario, operation);
-  // The request is refused, so it makes, changes and deletes nothing.
-  scenario.steps.pop();
-  if (made) scenario.things.pop();
-  for (const thing of scenario.things) thing.isGone = false;
+  const { step } = arrangeAndCall(scenario, operation);
+  scenario.retract();
   const cleanup = scenario.cleanUp();
   for (const { folder, suffix, metadata, steps } of [...authRefusals(step), ...schemaRefusals(step, api.validator)]) {
     drafts.push({
