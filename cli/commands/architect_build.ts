@@ -1,6 +1,7 @@
 import { type Block, paragraph, section, toned } from "../../core/document/blocks.ts";
 import { counted, someOf } from "../../core/document/wording.ts";
-import { applyChanges, type BuildPlan, type Change, planBuild } from "../../core/openapi/build.ts";
+import { type BuildPlan, planBuild } from "../../core/openapi/build.ts";
+import { applyChanges, type Change } from "../../core/project/generated.ts";
 import { diffLines, planFigures, planRemarks, redactedChange } from "../../core/openapi/build_document.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { ENV_EXAMPLE, GENERATED_FOLDER } from "../../core/project/layout.ts";

@@ -1,5 +1,6 @@
 import { auditProject, type AuditReport } from "../openapi/audit.ts";
-import { applyChanges, type BuildPlan, type BuildProgress, type Change, planBuild } from "../openapi/build.ts";
+import { type BuildPlan, type BuildProgress, planBuild } from "../openapi/build.ts";
+import { applyChanges, type Change } from "../project/generated.ts";
 import { redactedChange } from "../openapi/build_document.ts";
 import { NotingFiles } from "../platform/noting_files.ts";
 import { loadPolicy } from "../policy/load.ts";

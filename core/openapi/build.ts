@@ -1,11 +1,10 @@
 // From the spec to changes in the project: planned and validated first, and written only when asked.
 import { parseMessage } from "../hurl/output.ts";
 import { countLines } from "../hurl/scanner.ts";
-import { checksumOf } from "../platform/checksum.ts";
-import type { ProjectFiles } from "../platform/project_files.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
+import { type Change, changeFor, checksumsIn, sourceOf } from "../project/generated.ts";
 import { ENV_EXAMPLE, GENERATED_FOLDER } from "../project/layout.ts";
 import { hurlProgramOf } from "../run/connection.ts";
 import type { RunPorts } from "../run/run.ts";
@@ -18,18 +17,6 @@ import type { Spec } from "./spec.ts";
 export interface BuildRequest {
   changedFrom?: string;
   tags?: string[];
-}
-
-export interface Change {
-  path: string;
-  /** `edited`: someone has changed the file since it was generated. `obsolete`: the spec no longer gives it. */
-  kind: "new" | "updated" | "edited" | "obsolete";
-  /** The file as it was when the change was planned. */
-  before?: string;
-  after?: string;
-  /** The file is not what the present spec gives, or was not edited from that. */
-  isStale: boolean;
-  fixtures: [path: string, content: Uint8Array][];
 }
 
 export interface BuildPlan {
@@ -48,8 +35,6 @@ export interface BuildProgress {
   done: number;
   total: number;
 }
-
-const CHECKSUM_LINE = /^# (?:entroping: )?checksum=(\w+)\n/m;
 
 export async function planBuild(
   request: BuildRequest,
@@ -83,13 +68,13 @@ export async function planBuild(
   const needs = [...new Set(tests.flatMap(({ needs }) => needs))].filter((name) => !setup.includes(`\n${name}: `));
   const changes = due.flatMap((test) => changeFor(files, test, present.has(test.path)));
   if (tests.length > 0) {
-    const example = { path: ENV_EXAMPLE, text: envExample(spec, needs), fixtures: [] };
-    changes.push(...changeFor(files, example, Boolean(files.kindOf(ENV_EXAMPLE))));
+    const example = { path: ENV_EXAMPLE, text: envExample(spec, needs) };
+    changes.push(...changeFor(files, example));
   }
   for (const path of present.difference(new Set(tests.map(({ path }) => path)))) {
     const before = files.read(path, TEST_SIZE_LIMIT);
     const { recorded, actual } = checksumsIn(before);
-    if (recorded && /^# entroping: source=openapi/m.test(before)) {
+    if (recorded && sourceOf(before) === "openapi") {
       changes.push({ path, kind: "obsolete", before, isStale: recorded === actual, fixtures: [] });
     }
   }
@@ -105,63 +90,6 @@ export async function planBuild(
     warnings,
     variables,
   };
-}
-
-/** Makes all the changes or none. A file that is no longer as it was when they were planned stops them. */
-export function applyChanges(files: ProjectFiles, changes: Change[]): void {
-  const moved = changes.filter(({ path, before }) => files.readIfPresent(path, TEST_SIZE_LIMIT) !== before);
-  if (moved.length > 0) {
-    throw new ProblemError(
-      moved.map(({ path }) => ({
-        message: `${path} has changed since this diff was made, so nothing was written`,
-        hint: "Generate again.",
-      })),
-    );
-  }
-  // A fixture that is there already may be the user's own.
-  const fixtures = [...new Map(changes.flatMap(({ fixtures }) => fixtures))].filter(([path]) => !files.kindOf(path));
-  const texts = changes.flatMap(({ path, before, after }): [string, string][] =>
-    after === undefined || after === before ? [] : [[path, after]]
-  );
-  files.write([...fixtures, ...texts]);
-  for (const { path, after } of changes) if (after === undefined) files.remove(path);
-}
-
-function changeFor(
-  files: ProjectFiles,
-  test: Pick<GeneratedTest, "path" | "text" | "fixtures">,
-  exists: boolean,
-): Change[] {
-  const { path, text } = test;
-  const checksum = checksumOf(text);
-  const line = `# ${path === ENV_EXAMPLE ? "" : "entroping: "}checksum=${checksum}\n`;
-  const after = text.replace(/^(?:# entroping: .*\n)+|$/, (head) => head + line);
-  // Beside the test, since Hurl gives a server the whole path as the file's name.
-  const fixtures = test.fixtures.map((
-    { name, content },
-  ): Change["fixtures"][number] => [path.replace(/[^/]*$/, name), content]);
-  if (!exists) return [{ path, kind: "new", after, isStale: true, fixtures }];
-  const before = files.read(path, TEST_SIZE_LIMIT);
-  const { recorded, actual } = before === after ? { recorded: checksum, actual: checksum } : checksumsIn(before);
-  if (actual === checksum) {
-    return fixtures.every(([path]) => files.kindOf(path))
-      ? []
-      : [{ path, kind: "updated", before, after: before, isStale: true, fixtures }];
-  }
-  return [{
-    path,
-    kind: recorded === actual ? "updated" : "edited",
-    before,
-    after,
-    isStale: recorded !== undefined && recorded !== checksum,
-    fixtures,
-  }];
-}
-
-/** Git and editors change line endings by themselves, so that is no edit. */
-function checksumsIn(saved: string): { recorded?: string; actual: string } {
-  const text = `${saved.replaceAll("\r\n", "\n").trimEnd()}\n`;
-  return { recorded: CHECKSUM_LINE.exec(text)?.[1], actual: checksumOf(text.replace(CHECKSUM_LINE, "")) };
 }
 
 /** The spec's own server may be production, so only one on this machine is offered. */

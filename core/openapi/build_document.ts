@@ -3,7 +3,8 @@ import { type Block, type Inline, paragraph, section, toned } from "../document/
 import { counted, grouped, someOf } from "../document/wording.ts";
 import { problemBlock } from "../reports/problem_document.ts";
 import { Redactor } from "../secrets/redactor.ts";
-import type { BuildPlan, Change } from "./build.ts";
+import type { Change } from "../project/generated.ts";
+import type { BuildPlan } from "./build.ts";
 import type { Gap } from "./generate/suite.ts";
 
 const MOST_GAPS = 12;

@@ -1,3 +1,4 @@
+import { escape, unescape } from "html-escaper";
 import { decoded } from "../policy/address.ts";
 import { isCredentialName, TOKEN_SHAPES } from "./shapes.ts";
 import { MASK, ValueSet } from "./value_set.ts";
@@ -5,7 +6,7 @@ import { MASK, ValueSet } from "./value_set.ts";
 /** Masking these wherever they appear would hide ordinary text and protect nothing. */
 const ORDINARY = /^(?:true|false|null|none|bearer|basic|deleted|redacted|-?\d{1,3})$/i;
 /** Nothing to hide: empty, a `{{variable}}`, or masked already. */
-const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED\]|true|false|null)?$/;
+const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED(?:-\d+)?\]|true|false|null)?$/;
 
 /** Too short and simple to hold a token or a named value. */
 const PLAIN = /^[\w.@ -]{0,14}$/;
@@ -24,7 +25,7 @@ const NAMED_VALUES: [name: RegExp, value: RegExp][] = [
 const STRING_LIST = /("([^"\\\n]{1,80})"\s*:\s*\[)([^[\]{}]*)/g;
 const FLAT_OBJECT = /("([^"\\\n]{1,80})"\s*:\s*\{)([^{}]*)/g;
 /** Such an object also holds ordinary words, like a user's name, which stay readable elsewhere. */
-const HARD_TO_GUESS = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i;
+export const HARD_TO_GUESS = /^(?=.*\d)(?=.*[a-z])\S{8,}$/i;
 /** As Hurl shows bytes. */
 const HEX = /(?<=<|hex, ?)(?:[0-9a-f]{2}){3,}/g;
 /** A header on a line of its own, or in a curl command. */
@@ -39,7 +40,11 @@ export class Redactor {
   readonly #names = new Map<string, boolean>();
   readonly #policyNames: Set<string>;
 
-  constructor(policyNames: string[] = []) {
+  /** By value, where masks are numbered. A number tells only when its secret was first seen. */
+  readonly #numbered?: Map<string, string>;
+
+  constructor(policyNames: string[] = [], isNumbered = false) {
+    this.#numbered = isNumbered ? new Map() : undefined;
     this.#policyNames = new Set(policyNames.map(plainName));
   }
 
@@ -61,12 +66,27 @@ export class Redactor {
   learn(value: unknown): void {
     if (typeof value === "object") return Object.values(value ?? {}).forEach((inner) => this.learn(inner));
     const text = String(value).toWellFormed();
-    if (this.#values.has(text) || ORDINARY.test(text) || NO_VALUE.test(text)) return;
-    this.#values.add(text);
-    if (/^[\w.-]*$/.test(text)) return;
-    for (const plain of new Set([text, decoded(text), decoded(text.replaceAll("+", " "))])) {
-      for (const spelling of spellingsOf(plain)) this.#values.add(spelling);
-    }
+    if (this.#values.maskOf(text) || ORDINARY.test(text) || NO_VALUE.test(text)) return;
+    const readings = /^[\w.-]*$/.test(text)
+      ? []
+      : [...new Set([text, decoded(text), decoded(text.replaceAll("+", " ")), unescaped(text)])];
+    const mask = readings.map((plain) => this.#values.maskOf(plain)).find(Boolean) ?? this.maskInPlace(text);
+    for (const spelling of [text, ...readings.flatMap(spellingsOf)]) this.#values.add(spelling, mask);
+  }
+
+  /** The mask for a value that is secret where it stands, and ordinary elsewhere. */
+  maskInPlace(value: string): string {
+    if (NO_VALUE.test(value)) return value;
+    if (!this.#numbered) return MASK;
+    const mask = this.#values.maskOf(value) ?? this.#numbered.get(value) ?? `[REDACTED-${this.#numbered.size + 1}]`;
+    this.#numbered.set(value, mask);
+    return mask;
+  }
+
+  /** Learns the value, and gives its mask. */
+  hide(value: string): string {
+    this.learn(value);
+    return this.maskInPlace(value);
   }
 
   /** Learns from a variable or capture: all of it if its name is secret, else any secret inside it. */
@@ -83,12 +103,12 @@ export class Redactor {
 
   /** Learns the secrets that text gives away by their name, place or shape. */
   learnFrom(text: string): void {
-    this.#maskByContext(text);
+    this.maskByContext(text);
   }
 
   redact(text: string): string {
-    const masked = this.#maskHex(text, (plain) => this.#maskByContext(plain));
-    return this.maskKnown(this.#maskByContext(this.maskKnown(masked)));
+    const masked = this.#maskHex(text, (plain) => this.maskByContext(plain));
+    return this.maskKnown(this.maskByContext(this.maskKnown(masked)));
   }
 
   maskKnown(text: string): string {
@@ -103,12 +123,13 @@ export class Redactor {
     });
   }
 
-  #maskByContext(text: string): string {
-    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.#hide(token));
+  /** Masks only those, and learns them. */
+  maskByContext(text: string): string {
+    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.hide(token));
     // Most texts are plain URLs, in which nothing has a name.
     if (/^https?:[\w./:-]*$/.test(text)) return shapeless;
     let masked = shapeless
-      .replace(PASSWORD_AFTER_USER, (_, url, inUrl, flag, inFlag) => (url ?? flag) + this.#hide(inUrl ?? inFlag))
+      .replace(PASSWORD_AFTER_USER, (_, url, inUrl, flag, inFlag) => (url ?? flag) + this.hide(inUrl ?? inFlag))
       .replace(CURL_COOKIES, (_, flag, cookies) => flag + this.#maskHeader("cookie", cookies))
       .replace(HEADER, (whole, ...groups) => {
         const [before, name, value] = groups[0] === undefined ? groups.slice(3) : groups;
@@ -116,14 +137,16 @@ export class Redactor {
       })
       .replace(STRING_LIST, (whole, before, name, items: string) => {
         if (!this.isSecretName(name)) return whole;
-        return before + items.replace(/"((?:[^"\\]|\\.)*)"/g, (_, item) => `"${this.#hide(item)}"`);
+        return before + items.replace(/"((?:[^"\\]|\\.)*)"/g, (_, item) => `"${this.hide(item)}"`);
       })
       .replace(FLAT_OBJECT, (whole, before, name, members: string) => {
         if (!this.isSecretName(name)) return whole;
         return before + members.replace(/("([^"\\]*)"\s*:\s*")((?:[^"\\]|\\.)*)/g, (_, lead, member, value) => {
           if (NO_VALUE.test(value)) return lead + value;
           return lead +
-            (member === "value" || this.isSecretName(member) || HARD_TO_GUESS.test(value) ? this.#hide(value) : MASK);
+            (member === "value" || this.isSecretName(member) || HARD_TO_GUESS.test(value)
+              ? this.hide(value)
+              : this.maskInPlace(value));
         });
       });
     for (const [name, value] of NAMED_VALUES) masked = this.#maskNamed(masked, name, value);
@@ -139,7 +162,7 @@ export class Redactor {
       if (index < copiedTo || !this.isSecretName(decoded(name))) continue;
       const start = valuePattern.lastIndex = index + whole.length;
       const value = valuePattern.exec(text)?.[0] ?? "";
-      output += text.slice(copiedTo, start) + this.#hide(value);
+      output += text.slice(copiedTo, start) + this.hide(value);
       copiedTo = start + value.length;
     }
     return output + text.slice(copiedTo);
@@ -149,7 +172,7 @@ export class Redactor {
   #maskHeader(name: string, value: string): string {
     if (/cookie$/i.test(name)) {
       const cookies = /^set-/i.test(name) ? /^([^=;]*="?)([^;"]*)/ : /((?:^|;)[^=;]*="?)([^;"]*)/g;
-      return value.replace(cookies, (_, before, cookie) => before + this.#hide(cookie));
+      return value.replace(cookies, (_, before, cookie) => before + this.hide(cookie));
     }
     // In a test's source the line may be a capture, such as `token: jsonpath "$.token"`.
     if (/^(?:jsonpath|xpath|header|cookie|regex|variable) ["/]/.test(value)) return value;
@@ -159,18 +182,18 @@ export class Redactor {
     ) {
       this.learn(new TextDecoder().decode(Uint8Array.fromBase64(credentials)).replace(/^[^:]*:/, ""));
     }
-    return scheme + this.#hide(credentials);
-  }
-
-  #hide(value: string): string {
-    if (NO_VALUE.test(value)) return value;
-    this.learn(value);
-    return MASK;
+    return scheme + this.hide(credentials);
   }
 }
 
 function plainName(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, "");
+}
+
+/** As it reads if it was found in JSON or XML. */
+function unescaped(text: string): string {
+  return unescape(text).replace(/\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])/g, (sequence: string) => JSON.parse(`"${sequence}"`))
+    .toWellFormed();
 }
 
 function spellingsOf(text: string): string[] {
@@ -185,13 +208,14 @@ function spellingsOf(text: string): string[] {
     component,
     strict,
     strict.replaceAll("%20", "+"),
-    strict.replace(/%[0-9A-F]{2}/g, (escape) => escape.toLowerCase()),
+    strict.replace(/%[0-9A-F]{2}/g, (sequence) => sequence.toLowerCase()),
     new URLSearchParams({ v: text }).toString().slice(2),
     ...(inUrl && !/[?#]/.test(text) ? [inUrl.pathname.slice(1), inUrl.search.slice(1)] : []),
     json,
     json.replaceAll("/", "\\/"),
     json.replace(/[^ -~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`),
     text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    escape(text),
     shell(text),
     shell(json),
   ];

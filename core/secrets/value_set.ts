@@ -1,4 +1,6 @@
 export const MASK = "[REDACTED]";
+/** Recorded traffic numbers its masks, so that equal secrets can be told from different ones. */
+export const ANY_MASK = /\[REDACTED(?:-\d+)?\]/g;
 
 const SHORTEST_VALUE = 3;
 /** A value shorter than this may be part of an ordinary word or number, so it is found only where it stands alone. */
@@ -7,7 +9,8 @@ const WORD_CHARACTER = /[A-Za-z0-9]/;
 
 /** Finds any of many values in text, in time that does not grow with their number. */
 export class ValueSet {
-  readonly #values = new Set<string>();
+  /** What stands in for each value. */
+  readonly #values = new Map<string, string>();
   /** By the hash of a value's first three characters: the lengths of those values, longest first. */
   readonly #lengths: (number[] | undefined)[] = new Array(4096);
 
@@ -15,13 +18,13 @@ export class ValueSet {
     return this.#values.size;
   }
 
-  has(value: string): boolean {
-    return this.#values.has(value);
+  maskOf(value: string): string | undefined {
+    return this.#values.get(value);
   }
 
-  add(value: string): void {
-    if (value.length < SHORTEST_VALUE) return;
-    this.#values.add(value);
+  add(value: string, mask: string): void {
+    if (value.length < SHORTEST_VALUE || this.#values.has(value)) return;
+    this.#values.set(value, mask);
     const lengths = this.#lengths[hashAt(value, 0)] ??= [];
     if (lengths.includes(value.length)) return;
     lengths.push(value.length);
@@ -37,7 +40,7 @@ export class ValueSet {
       const lengths = this.#lengths[hashAt(text, at)];
       const length = lengths?.find((length) => this.#standsAt(text, at, length));
       if (length === undefined) continue;
-      if (at >= copiedTo) output += text.slice(copiedTo, at) + MASK;
+      if (at >= copiedTo) output += text.slice(copiedTo, at) + this.#values.get(text.slice(at, at + length));
       copiedTo = Math.max(copiedTo, at + length);
     }
     return output + text.slice(copiedTo);
@@ -45,6 +48,7 @@ export class ValueSet {
 
   #standsAt(text: string, at: number, length: number): boolean {
     if (at + length > text.length || !this.#values.has(text.slice(at, at + length))) return false;
+    if (text.endsWith("[REDACTED-", at)) return false;
     if (length >= SELF_EVIDENT_LENGTH) return true;
     const followsEscape = /(?:%[0-9A-F]{2}|\\[nrt])$/i.test(text.slice(Math.max(0, at - 3), at));
     return (followsEscape || !WORD_CHARACTER.test(text[at - 1] ?? "")) && !WORD_CHARACTER.test(text[at + length] ?? "");

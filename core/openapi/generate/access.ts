@@ -6,7 +6,7 @@ import { fieldsIn, type JsonPath } from "./keys.ts";
 import type { Resources } from "./resources.ts";
 import type { Step } from "./step.ts";
 import { Dynamic, Obstacle, type Value, variable } from "./value.ts";
-import { plain, snakeCase } from "./words.ts";
+import { plain, snakeCase } from "../../names/words.ts";
 
 /** What the setup file captures for every other test. */
 export const SHARED_TOKEN = "generated_token";

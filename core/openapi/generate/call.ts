@@ -20,7 +20,7 @@ import type { Slot } from "./slots.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
 import { isUnguessable } from "./texts.ts";
 import { type Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
-import { isIdWord, plain, referentOf, snakeCase, spoken } from "./words.ts";
+import { isIdWord, plain, referentOf, snakeCase, spoken } from "../../names/words.ts";
 
 export interface CallOptions {
   /** Fields that must be sent, because a later request names the object by them. */

@@ -6,7 +6,7 @@ import type { Fixture } from "./fixtures.ts";
 import { printRequest, printResponse } from "./print.ts";
 import type { Cleanup } from "./scenario.ts";
 import type { Step } from "./step.ts";
-import { snakeCase, spoken } from "./words.ts";
+import { snakeCase, spoken } from "../../names/words.ts";
 
 /** A test before it is printed. */
 export interface Draft {

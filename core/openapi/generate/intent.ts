@@ -1,7 +1,7 @@
 // What an operation does, as far as its method, path, id and summary tell.
 import { type Flat, flatten } from "../flatten.ts";
 import { isJson, type Media, type Operation, type Response } from "../spec.ts";
-import { wordsOf } from "./words.ts";
+import { wordsOf } from "../../names/words.ts";
 
 const set = (words: string) => new Set(words.split(" "));
 

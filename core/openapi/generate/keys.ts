@@ -2,7 +2,7 @@
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import type { Operation, Schema } from "../spec.ts";
 import { answerOf, requestOf, successOf } from "./intent.ts";
-import { isIdWord, nounOf, plain, referentOf } from "./words.ts";
+import { isIdWord, nounOf, plain, referentOf } from "../../names/words.ts";
 
 export type JsonPath = (string | number)[];
 

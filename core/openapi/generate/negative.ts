@@ -6,7 +6,7 @@ import type { SchemaValidator } from "../validate.ts";
 import { isOpen, isSupported } from "./access.ts";
 import type { Step } from "./step.ts";
 import { type Fields, isFields, sampleOf, type Value } from "./value.ts";
-import { snakeCase } from "./words.ts";
+import { snakeCase } from "../../names/words.ts";
 
 /** The requests that take the sound one's place in one file. */
 export interface Refusal {

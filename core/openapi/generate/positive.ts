@@ -5,11 +5,11 @@ import { expectEcho, expectSuccess } from "./asserts.ts";
 import type { Call, CallOptions } from "./call.ts";
 import { answerOf, endingOf, endsSession, onlyReads, requestOf, says, undonePath } from "./intent.ts";
 import { fieldsIn } from "./keys.ts";
-import { quoted } from "./print.ts";
+import { quoted } from "../../hurl/write.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import { sentIn } from "./step.ts";
 import { Dynamic, isFields, Obstacle, unlessHindered } from "./value.ts";
-import { spoken, wordsOf } from "./words.ts";
+import { spoken, wordsOf } from "../../names/words.ts";
 
 /** Adds what the operation needs, then the operation itself, with nothing asserted yet. */
 export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {

@@ -1,57 +1,36 @@
 // Steps as Hurl text. Whatever comes from the spec stays text here.
+import {
+  backticked,
+  encodedLine,
+  inJsonString,
+  line,
+  type Pair,
+  type Part,
+  spell,
+  unquoted,
+} from "../../hurl/write.ts";
 import { flatten } from "../flatten.ts";
 import { isJson, type Parameter, type Spelling } from "../spec.ts";
 import { type Fixture, fixtureFor } from "./fixtures.ts";
 import type { Step } from "./step.ts";
-import { Dynamic, isFields, joined, type Part, partsOf, unsupported, Upload, type Value } from "./value.ts";
+import { Dynamic, isFields, joined, partsOf, unsupported, Upload, type Value } from "./value.ts";
 
 const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
-type Pair = [name: string, value: Part[]];
-
-function spell(parts: Part[], escape: (text: string) => string): string {
-  const merged: Part[] = [];
-  for (const part of parts) {
-    if (typeof part === "string" && typeof merged.at(-1) === "string") merged.push(merged.pop() + part);
-    else merged.push(part);
-  }
-  return merged.map((part) => typeof part === "string" ? escape(part) : `{{${part.variable}}}`).join("");
-}
-
-const coded = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
-
-export function quoted(parts: Part[]): string {
-  return `"${spell(parts, (text) => text.replace(/["\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}"`;
-}
-
-function backticked(parts: Part[]): string {
-  return `\`${spell(parts, (text) => text.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``;
-}
-
-function unquoted(parts: Part[]): string {
-  return spell(parts, (text) => text.replace(/[#\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded)).replace(
-    /^ | $/g,
-    coded,
-  );
-}
-
-function line([name, value]: Pair): string {
-  return `${name.replace(/^\[|[^\w.[\]@$-]/gu, coded)}: ${unquoted(value)}`.trimEnd();
-}
-
 function json(value: Value, indent: string): string {
-  const text = (plain: string) => JSON.stringify(plain).slice(1, -1).replace(/\{(?=\{|$)/g, "\\u007b");
   if (value instanceof Dynamic) {
-    return typeof value.sample === "string" ? `"${spell(value.parts, text)}"` : spell(value.parts, text);
+    return typeof value.sample === "string"
+      ? `"${spell(value.parts, inJsonString)}"`
+      : spell(value.parts, inJsonString);
   }
   if (value instanceof Upload) return '"Sample text"';
   if (typeof value !== "object" || value === null) {
-    return typeof value === "string" ? `"${text(value)}"` : JSON.stringify(value);
+    return typeof value === "string" ? `"${inJsonString(value)}"` : JSON.stringify(value);
   }
   const inner = `${indent}  `;
   const [open, close, members] = Array.isArray(value)
     ? ["[", "]", value.map((item) => json(item, inner))]
-    : ["{", "}", Object.entries(value).map(([name, item]) => `"${text(name)}": ${json(item, inner)}`)];
+    : ["{", "}", Object.entries(value).map(([name, item]) => `"${inJsonString(name)}": ${json(item, inner)}`)];
   const isShort = members.length === 0 ||
     (open === "[" && !members.some((it) => it.includes("\n")) && members.join().length < 80);
   return isShort
@@ -112,9 +91,6 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
   const { operation, parameters, credentials, body, accept } = step;
   const headers: Pair[] = accept ? [["Accept", [accept]]] : [];
   const sections: Record<string, string[]> = { BasicAuth: [], Query: [], Cookies: [], Form: [], Multipart: [] };
-  // Hurl encodes the values of a query and a form, but not their names.
-  const encodedLine = ([name, value]: Pair) =>
-    line([encodeURIComponent(name.toWellFormed()).replace(/%(?:5B|5D|24|40)/g, decodeURIComponent), value]);
   for (const [{ kind, carrier }, [first = "", second = ""]] of credentials) {
     if (kind === "basic") sections.BasicAuth?.push(`${unquoted(partsOf(first))}: ${unquoted(partsOf(second))}`);
     else if (kind === "bearer") headers.push(["Authorization", ["Bearer ", ...partsOf(first)]]);

@@ -16,7 +16,7 @@ import {
   Upload,
   type Value,
 } from "./value.ts";
-import { isIdWord, nounOf, referentOf, snakeCase, wordsOf } from "./words.ts";
+import { isIdWord, nounOf, referentOf, snakeCase, wordsOf } from "../../names/words.ts";
 
 /** What the test knows, beyond the schema. */
 export interface Circumstances {

@@ -11,7 +11,7 @@ import type { Recipe, Resources } from "./resources.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
 import { isUnguessable } from "./texts.ts";
 import { Dynamic, firstPossible, Obstacle, unlessHindered, type Value, variable } from "./value.ts";
-import { plain, snakeCase, spoken } from "./words.ts";
+import { plain, snakeCase, spoken } from "../../names/words.ts";
 
 /** What every test of one spec shares. */
 export interface Api {

@@ -1,6 +1,6 @@
 import { flatten } from "../flatten.ts";
 import { type Operation, type Parameter, shapeOf } from "../spec.ts";
-import { nounOf } from "./words.ts";
+import { nounOf } from "../../names/words.ts";
 
 /** The place in a path where an object is named: by one parameter, or by several in a row. */
 export interface Slot {

@@ -16,7 +16,7 @@ import { arrangeAndCall, testSuccess } from "./positive.ts";
 import { Resources } from "./resources.ts";
 import { type Api, Scenario } from "./scenario.ts";
 import { Obstacle } from "./value.ts";
-import { snakeCase } from "./words.ts";
+import { snakeCase } from "../../names/words.ts";
 
 export interface GeneratedTest {
   path: string;

@@ -1,11 +1,12 @@
 // Text for a field, chosen by its format, its name and its description.
 import RandExp from "randexp";
+import type { Part } from "../../hurl/write.ts";
 import { isCredentialName, TOKEN_SHAPES } from "../../secrets/shapes.ts";
 import { type Alphabet, ALPHABETS, UNIQUE_UUID, uniqueName, uniqueValue, USUAL_LENGTH } from "../../suite/unique.ts";
 import type { Flat } from "../flatten.ts";
 import { PNG_BASE64 } from "./fixtures.ts";
-import { Dynamic, type Part, type Value, variable } from "./value.ts";
-import { snakeCase, spoken } from "./words.ts";
+import { Dynamic, type Value, variable } from "./value.ts";
+import { snakeCase, spoken } from "../../names/words.ts";
 
 export interface TextNeed {
   name: string;

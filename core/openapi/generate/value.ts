@@ -1,6 +1,5 @@
 // What a generated request sends.
-
-export type Part = string | { variable: string };
+import type { Part } from "../../hurl/write.ts";
 
 /** Text or a number that depends on Hurl variables. As JSON it is its `sample`, so that it can be validated. */
 export class Dynamic {

@@ -1,6 +1,7 @@
 import { type Block, paragraph, type Span, toned } from "../../../core/document/blocks.ts";
 import { counted, grouped } from "../../../core/document/wording.ts";
-import type { BuildPlan, Change } from "../../../core/openapi/build.ts";
+import type { Change } from "../../../core/project/generated.ts";
+import type { BuildPlan } from "../../../core/openapi/build.ts";
 import { diffLines, planFigures, planRemarks } from "../../../core/openapi/build_document.ts";
 import { GENERATED_FOLDER } from "../../../core/project/layout.ts";
 import { problemBlock } from "../../../core/reports/problem_document.ts";

@@ -1,4 +1,4 @@
-// A spec says what belongs together mostly through its names.
+// An API says what belongs together mostly through its names.
 import pluralize from "pluralize";
 
 /** Roles in which a user appears. */
