@@ -1,26 +1,19 @@
-// One request: where each of its inputs comes from, and whether it is safe to send.
+// One request: where each of its inputs comes from, and whose objects it touches.
 import { quote } from "../../hurl/template.ts";
 import { flatten, typeOf } from "../flatten.ts";
-import { type Operation, type Parameter, type Schema } from "../spec.ts";
-import {
-  answerOf,
-  endsSession,
-  onlyComputes,
-  onlyReads,
-  requestMediaOf,
-  says,
-  successOf,
-  unreachableState,
-} from "./intent.ts";
+import type { Operation, Parameter } from "../spec.ts";
+import { answerOf, endsSession, onlyReads, requestMediaOf, says, successOf, unreachableState } from "./intent.ts";
 import { fieldsIn, VERSION_FIELD } from "./keys.ts";
+import { obtainReferent } from "./references.ts";
 import type { Recipe } from "./resources.ts";
+import { demandFreshKey, leavesOthersAlone, makesSomethingNew } from "./safety.ts";
 import { BODY, Sampler } from "./sampler.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import type { Slot } from "./slots.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
-import { isUnguessable } from "./texts.ts";
+import { isUnguessable, scrubbed } from "./texts.ts";
 import { type Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
-import { isIdWord, plain, referentOf, snakeCase, spoken } from "../../names/words.ts";
+import { plain, referentOf, snakeCase, spoken } from "../../names/words.ts";
 
 export interface CallOptions {
   /** Fields that must be sent, because a later request names the object by them. */
@@ -74,8 +67,8 @@ class CallBuilder {
       asserts: [],
     };
     this.#noun = resources.nounOf(operation);
-    this.#makes = resources.addsToCollection(operation) || resources.fillsItsSlot(operation) ||
-      operation === scenario.api.access.register;
+    this.#makes = !options.account && (resources.addsToCollection(operation) || resources.fillsItsSlot(operation) ||
+      operation === scenario.api.access.register);
   }
 
   build(): Call {
@@ -99,6 +92,9 @@ class CallBuilder {
       step.body = { media, value: this.#body(media, sampler) };
     }
     this.#demandSafety(false);
+    if (!this.#isOwn && makesSomethingNew(resources, operation) && operation !== access.register) {
+      demandFreshKey(scenario, step);
+    }
 
     const actor = account ??
       [...this.#parents, this.#subject].find((it) => it?.maker === access.register && it && !onlyReads(operation));
@@ -109,7 +105,14 @@ class CallBuilder {
     );
     if (!onlyReads(operation) && !undoing) this.#subject?.steps.push(step);
     const made: Thing | undefined = this.#makes
-      ? { maker: operation, noun: this.#noun, steps: [step], parents: this.#parents, isOwn: true }
+      ? {
+        maker: operation,
+        noun: this.#noun,
+        steps: [step],
+        parents: this.#parents,
+        isOwn: true,
+        isEnclosed: this.#isOwn,
+      }
       : undefined;
     return { step, parents: this.#parents, subject: this.#subject, made };
   }
@@ -122,10 +125,8 @@ class CallBuilder {
       if (this.options.session) return;
       throw new Obstacle("it would end a session that other tests use");
     }
-    if (
-      this.scenario.api.resources.addsToCollection(operation) || onlyComputes(operation) ||
-      operation === this.scenario.api.access.register
-    ) return;
+    const { resources, access } = this.scenario.api;
+    if (leavesOthersAlone(resources, operation) || operation === access.register) return;
     if (mayYetName && operation.parameters.some((it) => it.in === "query" && it.required)) return;
     throw new Obstacle("it would change something that the test did not create");
   }
@@ -160,7 +161,7 @@ class CallBuilder {
     const existing = scenario.existing(recipes, (on?.thing ?? undoing)?.parents);
     if (existing) return take(existing);
     const given = slot.parameters.map((parameter) => overrides.valueFor(operation, nameOf(parameter), parameter.name));
-    const mustOwn = isFinal && !onlyReads(operation) && !resources.addsToCollection(operation);
+    const mustOwn = isFinal && !onlyReads(operation) && !makesSomethingNew(resources, operation);
     if (!mustOwn && given.every((value) => value !== undefined)) {
       this.#isOwn = false;
       return void set(given);
@@ -199,7 +200,7 @@ class CallBuilder {
     if (!isStructured) {
       const example = [...examples, ...flat?.examples ?? []].find((it) => typeof it === "string");
       const given = this.scenario.api.overrides.valueFor(this.operation, "body");
-      if (given ?? example) return given ?? example as string;
+      if (given ?? example) return given ?? scrubbed(example as string);
       if (/xml/.test(type) || (flat && typeOf(flat) === "object")) {
         throw unsupported(`its body is ${type}, with no example`, `${this.operation.id}.body`);
       }
@@ -210,7 +211,7 @@ class CallBuilder {
     }
     const whole = this.scenario.api.overrides.valueFor(this.operation, `${this.operation.id}.body`);
     if (whole !== undefined) return whole;
-    if (!schema) return examples[0] as Value ?? {};
+    if (!schema) return sampler.copy(examples[0] ?? {}, BODY);
     const { validator } = this.scenario.api;
     let violation;
     // An example that does not fit its own schema is passed over.
@@ -248,7 +249,8 @@ class CallBuilder {
       isResource: (noun) => resources.knows(noun),
       given: (name) => {
         const undone = options.undoing && sentIn(options.undoing.steps[0], name);
-        if (undone !== undefined) this.#isOwn = true;
+        // A value that others may share is a filter, not a name.
+        if (undone !== undefined && scenario.isOurs(undone)) this.#isOwn = true;
         return options.known?.(name) ?? undone ?? (ignoresOverrides ? undefined : overrides.valueFor(operation, name));
       },
       reference: (name, schema, example) => {
@@ -256,8 +258,18 @@ class CallBuilder {
         const kept = isUpdate || this.#makes ? this.#keptKey(name, keys) : undefined;
         // `POST /members` with a `username` adds a user who must exist.
         const isNew = this.#makes && keys.includes(name) && !items.some(({ slot }) => namesAPerson(slot));
-        return kept ?? this.#handedOut(name) ??
-          (isNew ? undefined : this.#reference(name, schema, example, keys.includes(name)));
+        const known = kept ?? this.#handedOut(name);
+        if (known !== undefined || isNew) return known;
+        const found = obtainReferent(scenario, operation, this.#makes, {
+          name,
+          schema,
+          example,
+          isKey: keys.includes(name),
+        });
+        if (found?.isAboutItself && !this.#makes && !this.#subject) {
+          [this.#subject, this.#isOwn] = [found.thing, found.thing.isOwn];
+        }
+        return found?.key;
       },
     });
   }
@@ -280,40 +292,6 @@ class CallBuilder {
       const path = found && this.scenario.steps.includes(step) && jsonPathOf(found.path);
       if (path) return this.scenario.capture(step, `${subject.noun}_${name}`, `jsonpath ${quote(path)}`);
     }
-  }
-
-  #reference(name: string, schema: Schema, example: unknown, isKey: boolean): Value | undefined {
-    const { resources } = this.scenario.api;
-    const { operation } = this;
-    const flat = flatten(schema);
-    const { by, noun: named } = referentOf(name);
-    const noun = named || this.#noun;
-    const [isId, isAboutItself] = [isIdWord(by), noun === this.#noun];
-    // A bare noun, such as `milestone`, names an object only if it looks like a key.
-    const looksLikeAKey = (typeOf(flat) === "integer" && flat.maximum === undefined) || flat.format === "uuid" ||
-      /\bids?\b/i.test(flat.description ?? "") || (isAboutItself && snakeCase(name) !== noun);
-    const refers = named
-      ? isId || by === "slug" || (!by && looksLikeAKey) || (isKey && this.#makes)
-      : isId && !this.#makes;
-    if (!refers) return undefined;
-    const words = noun.split("_");
-    const keyName = by ? name : `${name}_id`;
-    // The words before the noun tell its role: `parent_folder_id`.
-    const recipes = words.map((_, at) => resources.recipesForField(words.slice(at).join("_"), keyName, schema))
-      .find((found) => found.length > 0)?.filter(({ maker }) => maker !== operation) ?? [];
-    const lacking = new Obstacle(`no operation makes the ${spoken(noun)} that "${name}" names`, name);
-    if (recipes.length === 0) {
-      const mustExist = isId && !(isAboutItself && this.#makes) &&
-        (resources.knows(noun) || (typeOf(flat) === "integer" && example === undefined));
-      if (mustExist) throw lacking;
-      return undefined;
-    }
-    const here = resources.slotsOf(operation).map(({ shape }) => shape);
-    const distance = ({ maker }: Recipe) =>
-      resources.slotsOf(maker).reduce((sum, { shape }) => sum + (here.includes(shape) ? -1 : 10), 0);
-    const { thing, keys: [key] } = this.scenario.obtain(recipes.toSorted((a, b) => distance(a) - distance(b)), lacking);
-    if (isAboutItself && !this.#makes && !this.#subject) [this.#subject, this.#isOwn] = [thing, thing.isOwn];
-    return key;
   }
 }
 

@@ -22,6 +22,11 @@ export interface Draft {
 }
 
 const COMMENT_LENGTH = 116;
+/**
+ * Hurl's directive. Each request states its own session, since a clean-up after a failure has no jar; one in the jar
+ * would be sent beside it, and would let in a request that is meant to have none.
+ */
+const EMPTY_JAR = "# @cookie_storage_clear";
 
 export function printDraft(
   draft: Draft,
@@ -54,7 +59,12 @@ export function printDraft(
     [...requests, ...steps.flatMap(({ asserts }) => asserts)].join("\n").match(/(?<=\{\{)[\w-]+(?=\}\})/g),
   );
   const entries = steps.map((step, at) =>
-    [comment(step.comment), requests[at], ...printResponse(step, (name) => exports || used.has(name))].join("\n")
+    [
+      comment(step.comment),
+      ...at > 0 && step.operation.security.flat().some(({ kind }) => kind === "cookie") ? [EMPTY_JAR] : [],
+      requests[at],
+      ...printResponse(step, (name) => exports || used.has(name)),
+    ].join("\n")
   );
   if (cleanup?.isAlwaysSafe && cleanup.steps.length > 0) {
     entries.splice(draft.steps.length, 0, "# entroping: cleanup=always");

@@ -1,18 +1,23 @@
 // What an operation does, as far as its method, path, id and summary tell.
 import { type Flat, flatten } from "../flatten.ts";
 import { isJson, type Media, type Operation, type Response } from "../spec.ts";
-import { wordsOf } from "../../names/words.ts";
+import { nounOf, remembering, snakeCase, wordsOf } from "../../names/words.ts";
 
 const set = (words: string) => new Set(words.split(" "));
 
 const CREATING = set("create add new register signup insert place upsert");
-const READING = set("get list search query find lookup fetch read render validate check preview calculate convert");
-/** Where the object is not the test's own, these may harm what was there before. */
-const CHANGING = set(
-  "update edit set change modify patch replace reset delete remove clear purge flush wipe truncate drop destroy " +
-    "revoke rotate restart shutdown reload refresh stop kill import migrate disable enable activate deactivate " +
-    "cancel trigger execute restore rename mark bulk batch refund deploy install uninstall upgrade send invite",
+const READING = set(
+  "get list search query find lookup fetch read retrieve render validate check preview calculate convert count " +
+    "filter paginate compute evaluate parse compare describe",
 );
+/** These are seldom nouns, so they count wherever they stand. */
+const DESTROYING = set("reset delete remove clear purge flush wipe truncate destroy revoke restart shutdown reload");
+/** Where the object is not the test's own, these may harm what was there before. */
+const CHANGING = DESTROYING.union(set(
+  "update edit set change modify patch replace drop rotate regenerate refresh stop kill import migrate disable " +
+    "enable activate deactivate cancel trigger execute restore rename mark bulk batch refund deploy install " +
+    "uninstall upgrade send invite",
+));
 /** These answer something that was begun by another party. */
 const ANSWERING = set(
   "accept reject approve decline deny sync merge verify confirm retry rerun redeliver dismissals undismissals",
@@ -26,13 +31,27 @@ export function endingOf({ path }: Operation): string {
 }
 
 /** The verb may be anywhere in an id, such as `repoCreateTag`, but leads a summary. */
-function verbsOf({ id, summary = "", method }: Operation): string[] {
-  const led = wordsOf(summary.split(" ", 1)[0] ?? "").map((word) => word.replace(/s$/, ""));
-  return [...wordsOf(id).filter((word, at) => at > 0 || word !== method.toLowerCase()), ...led];
+function verbsOf(operation: Operation): string[] {
+  const { id, method } = operation;
+  return [...wordsOf(id).filter((word, at) => at > 0 || word !== method.toLowerCase()), ...leadOf(operation)];
+}
+
+function leadOf({ summary = "" }: Operation): string[] {
+  return wordsOf(summary.split(" ", 1)[0] ?? "").map((word) => word.replace(/s$/, ""));
 }
 
 function endsIn(operation: Operation, verbs: Set<string>): boolean {
   return wordsOf(endingOf(operation)).some((word) => verbs.has(word));
+}
+
+export function endsInAChange(operation: Operation): boolean {
+  return CHANGING.has(wordsOf(endingOf(operation)).at(-1) ?? "");
+}
+
+/** As `/books` and `/books/new` do. There is only one of `/settings`. */
+export function endsInAPlural(operation: Operation): boolean {
+  const ending = snakeCase(endingOf({ ...operation, path: operation.path.replace(/\/(?:new|create|add)\/?$/, "") }));
+  return nounOf(ending) !== ending && !/(?:settings|preferences|options|defaults|details)$/.test(ending);
 }
 
 export function says(operation: Operation, pattern: RegExp): boolean {
@@ -44,11 +63,18 @@ export function endsSession(operation: Operation): boolean {
     (operation.method === "DELETE" && /^(?:sessions?|login|auth|token)$/i.test(endingOf(operation)));
 }
 
-/** A GET such as `/cache/clear` is no read. */
-export function onlyReads(operation: Operation): boolean {
+/** A GET such as `/cache/clearAll`, or one called `disableUser`, is no read. */
+export const onlyReads = remembering((operation: Operation): boolean => {
   if (!/^(?:GET|HEAD|OPTIONS|TRACE)$/.test(operation.method) || endsSession(operation)) return false;
-  return !/^(?:reset|delete|remove|clear|purge|flush|revoke|restart|shutdown|reload|stop)$/i.test(endingOf(operation));
-}
+  const inPath = wordsOf(operation.path.replace(/\{[^}]*\}/g, ""));
+  const [inId, led] = [wordsOf(operation.id), leadOf(operation)];
+  if ([...inPath, ...inId.slice(0, 1), ...led].some((word) => DESTROYING.has(word))) return false;
+  if (/^(?:stop|kill|drop|enable|disable|(?:de)?activate|cancel)(?:_?all)?$/i.test(endingOf(operation))) return false;
+  // The others may be nouns, as in `getDeployKey`.
+  const words = [...inId, ...led];
+  return words.some((word) => READING.has(word)) ||
+    !words.some((word) => CHANGING.has(word) || /^(?:create|add|save)$/.test(word));
+});
 
 /** `hasItems` says that the spec has a path for one item below this one. */
 export function creates(operation: Operation, hasItems: boolean): boolean {
@@ -61,13 +87,22 @@ export function creates(operation: Operation, hasItems: boolean): boolean {
   return hasItems && !verbs.some((verb) => READING.has(verb) || CHANGING.has(verb));
 }
 
-/** Whether a POST can be taken to leave what exists as it is: it computes an answer from what it is sent. */
-export function onlyComputes(operation: Operation): boolean {
+/**
+ * Whether a POST says that it only computes an answer. `hasReader` says that its path has a GET too, which is a sign
+ * of stored state.
+ */
+export function onlyComputes(operation: Operation, hasReader: boolean): boolean {
   const verbs = [...verbsOf(operation), ...wordsOf(endingOf(operation))];
-  // Elsewhere in a name, "run" is mostly a noun.
-  if ([verbs[0], verbs.at(-1)].includes("run")) return false;
   if (operation.method !== "POST" || verbs.some((verb) => CHANGING.has(verb) || MOVING.has(verb))) return false;
-  return verbs.some((verb) => READING.has(verb)) || Boolean(operation.body && successOf(operation)?.content.length);
+  if (says(operation, /\b(?:or create|save|check (?:in|out))\b/)) return false;
+  // Only a word in a verb's place counts: `lockList` lists nothing, and `/messages/read` marks them.
+  const inPath = wordsOf(operation.path);
+  const named = [verbs[0] ?? "", ...leadOf(operation)].filter((word) => !inPath.includes(word));
+  const [ending = ""] = wordsOf(endingOf(operation));
+  // Some frameworks end the id of every POST in `_create`.
+  if ([...wordsOf(operation.id.replace(/_create$/, "")), ...named].some((verb) => CREATING.has(verb))) return false;
+  return (READING.has(ending) && ending !== "read") ||
+    (!hasReader && Boolean(operation.body) && named.some((verb) => READING.has(verb)));
 }
 
 /** Why a test could not bring this about or clean up after it, even on an object of its own. */

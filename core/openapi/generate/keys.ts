@@ -1,8 +1,9 @@
 // Where the value that identifies a new object can be found.
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import type { Operation, Schema } from "../spec.ts";
-import { answerOf, requestOf, successOf } from "./intent.ts";
-import { isIdWord, nounOf, plain, referentOf } from "../../names/words.ts";
+import { answerOf, onlyReads, requestOf, successOf } from "./intent.ts";
+import { describes, telling } from "./likeness.ts";
+import { isIdWord, nounOf, plain, referentOf, schemaNounOf } from "../../names/words.ts";
 
 export type JsonPath = (string | number)[];
 
@@ -15,6 +16,15 @@ export interface Key {
   answered?: JsonPath;
   header?: string;
   isNumber?: boolean;
+  /** What is answered may be a whole resource name, `shelves/147`, of which the key is the end. */
+  isPath?: boolean;
+}
+
+interface Field {
+  path: JsonPath;
+  flat: Flat;
+  /** The object that has it. */
+  owner: Flat;
 }
 
 /** A server wants these back as it last gave them out. */
@@ -24,19 +34,24 @@ const NAMES = ["name", "slug", "username", "login", "handle", "key", "code"];
 const IDS = ["id", "uuid", "uid", "pk"];
 
 /** The fields of a value, then those inside its envelope, which may be named after `noun`. A list stands for its first item. */
-export function fieldsIn(flat: Flat | undefined, noun: string, path: JsonPath = []): { path: JsonPath; flat: Flat }[] {
+export function fieldsIn(flat: Flat | undefined, noun: string, path: JsonPath = []): Field[] {
   if (!flat || path.length > 3) return [];
   if (flat.items) return fieldsIn(flatten(flat.items), noun, [...path, 0]);
-  const own = [...(branchesOf(flat)[0] ?? flat).properties].map(([name, schema]) => ({
+  const owner = { ...branchesOf(flat)[0] ?? flat, name: flat.name };
+  const own = [...owner.properties].map(([name, schema]) => ({
     path: [...path, name],
     flat: flatten(schema),
+    owner,
   }));
   const isEnvelope = (name: string) => ENVELOPE.test(name) || nounOf(name) === noun;
   return [...own, ...own.flatMap((it) => isEnvelope(String(it.path.at(-1))) ? fieldsIn(it.flat, noun, it.path) : [])];
 }
 
-/** How to learn, from a call of `maker`, the value that `name` stands for. `noun` is what the maker makes. */
-export function keyFor(maker: Operation, noun: string, name: string, schema: Schema): Key | undefined {
+/**
+ * How to learn, from a call of `maker`, the value that `name` stands for. `noun` is what the maker makes, and `shown`
+ * what a GET of one answers.
+ */
+export function keyFor(maker: Operation, noun: string, name: string, schema: Schema, shown?: Flat): Key | undefined {
   const wanted = typeOf(flatten(schema));
   const fits = ({ flat }: { flat: Flat }) => {
     const type = typeOf(flat);
@@ -46,20 +61,51 @@ export function keyFor(maker: Operation, noun: string, name: string, schema: Sch
         (type === "string" && wanted !== "integer" && wanted !== "number");
   };
   const answer = answerOf(maker);
+  const namesIn = (flat?: Flat) => telling(fieldsIn(flat, noun).map(({ path }) => String(path.at(-1))));
+  const isItsOwn = ({ path, owner }: Field) =>
+    onlyReads(maker) || (!!shown?.name && owner.name === shown.name) || nounOf(String(path.at(-2))) === noun ||
+    idsOf(noun).includes(plain(String(path.at(-1)))) ||
+    describes({ path, owner }, maker, noun, [namesIn(requestOf(maker)), namesIn(shown)]);
   const answered = fieldsIn(answer, noun).filter((field) => fits(field) && !field.flat.writeOnly);
   const sendable = fieldsIn(requestOf(maker), noun).filter((field) => fits(field) && !field.flat.readOnly);
-  const { by } = referentOf(name);
-  for (const candidate of candidatesFor(name, noun)) {
-    const isNamed = ({ path }: { path: JsonPath }) => plain(String(path.at(-1))) === candidate;
-    const [back, sent] = [answered.find(isNamed)?.path, sendable.find(isNamed)?.path.at(-1)];
-    // A server may pass over an id that it is sent.
-    const isNumber = answered.some((field) => isNamed(field) && typeOf(field.flat) === "integer");
-    if (back || sent) {
-      return { answered: back, isNumber, sent: back && /id$/.test(candidate) ? undefined : sent?.toString() };
-    }
+  // A parameter such as `customer` takes an id, unless something says that it takes a name.
+  const id = answered.find(({ path }) => path.at(-1) === "id");
+  const { description = "", pattern } = flatten(schema);
+  const isById = id !== undefined && !/name|slug|login|handle/i.test(description) &&
+    (!pattern || pattern === id.flat.pattern) && !(wanted === "string" && typeOf(id.flat) === "integer");
+  // Beside a `serverId`, an `id` is the server's only if the answer is called a server.
+  const isNamedSo = plain(schemaNounOf(id?.owner.name ?? "")).endsWith(plain(noun));
+  for (const candidate of candidatesFor(name, noun, isById, isNamedSo)) {
+    const isNamed = ({ path }: Field) => plain(String(path.at(-1))) === candidate;
+    const back = answered.find((field) => isNamed(field) && isItsOwn(field));
+    const sent = sendable.find(isNamed)?.path.at(-1)?.toString();
+    if (!back && !sent) continue;
+    const isPath = back && candidate === "name" && mayBeAPath(back.flat);
+    // A server may pass over an id or a resource name that it is sent.
+    const isAssigned = back && (isPath || /id$/.test(candidate));
+    const isNumber = back && typeOf(back.flat) === "integer";
+    return { answered: back?.path, isNumber, isPath, sent: isAssigned ? undefined : sent };
   }
-  if (successOf(maker)?.headers.includes("location")) return { header: "Location" };
-  if (answer && typeOf(answer) && fits({ flat: answer }) && isIdWord(by)) return { answered: [] };
+  // What a 202 points to is the job.
+  const { status, headers } = successOf(maker) ?? {};
+  if (status === "202") return undefined;
+  if (headers?.includes("location")) return { header: "Location" };
+  // A bare number may as well count the rows that were written.
+  const isBareKey = answer && fits({ flat: answer }) && typeOf(answer) &&
+    (typeOf(answer) === "string" || status === "201");
+  if (isBareKey && isIdWord(referentOf(name).by)) return { answered: [] };
+}
+
+function mayBeAPath({ readOnly, description = "", pattern, examples }: Flat): boolean {
+  return readOnly || /resource name|\w\/[{*]/i.test(description) ||
+    /^\^?[a-z]+\\?\//i.test(`${pattern ?? examples[0]}`);
+}
+
+/** What another object would call this one's id: `cartitemid` and `itemid`, but not `cartid`. */
+function idsOf(noun: string): string[] {
+  return [`new_${noun}`, ...noun.split("_").map((_, at, words) => words.slice(at).join(""))].map((it) =>
+    `${plain(it)}id`
+  );
 }
 
 /** For a parameter that says where the object is, as `owner` does in `/repos/{owner}/{repo}`. */
@@ -83,12 +129,13 @@ export function linkedKey(expression: string): Key | undefined {
   return source === undefined ? undefined : source === "request.path." ? { parameter: rest } : { header: rest };
 }
 
-function candidatesFor(name: string, noun: string): string[] {
+function candidatesFor(name: string, noun: string, isById: boolean, isNamedSo: boolean): string[] {
   const { by, noun: named } = referentOf(name);
   const prefixes = [plain(noun), ...noun.split("_"), `new${plain(noun)}`];
   const withNoun = (key: string) => prefixes.map((prefix) => prefix + key);
   const names = [...withNoun("name"), ...named === "user" ? ["username", "login"] : [], ...NAMES];
-  if (isIdWord(by)) return [plain(name), by, ...withNoun("id"), ...IDS];
+  const ids = isNamedSo ? ["id", ...idsOf(noun), ...IDS] : [...idsOf(noun), ...IDS];
+  if (isIdWord(by)) return [...named ? [plain(name)] : [], ...by === "id" ? [] : [by], ...ids];
   if (/^(?:number|num|index|iid)$/.test(by)) return [plain(name), by, "number", "index", "iid"];
   if (by) return [plain(name), by, ...withNoun(by), ...names, ...by === "name" ? ["title"] : []];
   // A parameter such as `sha` names a field; one such as `repo` names the object itself.
@@ -97,7 +144,8 @@ function candidatesFor(name: string, noun: string): string[] {
   return [
     plain(name),
     plain(name).replace(plain(noun), ""),
+    ...isTheObject && isById ? ids : [],
     `${plain(name)}name`,
-    ...isTheObject ? [...names, ...IDS] : [],
+    ...isTheObject ? [...names, ...ids] : [],
   ];
 }

@@ -6,6 +6,7 @@ import type { Call, CallOptions } from "./call.ts";
 import { answerOf, endingOf, endsSession, onlyReads, requestOf, says, undonePath } from "./intent.ts";
 import { fieldsIn } from "./keys.ts";
 import { quoted } from "../../hurl/write.ts";
+import { makesSomethingNew } from "./safety.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import { sentIn } from "./step.ts";
 import { Dynamic, isFields, Obstacle, unlessHindered } from "./value.ts";
@@ -23,7 +24,7 @@ export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {
     return { step: Object.assign(step, { comment }), parents: [] };
   }
   const isPersonal = endsSession(operation) ||
-    (!onlyReads(operation) && resources.isAboutTheCaller(operation) && !resources.addsToCollection(operation));
+    (!onlyReads(operation) && resources.isAboutTheCaller(operation) && !makesSomethingNew(resources, operation));
   if (isPersonal && access.register && !options.undoing && usesSession()) {
     options.account = scenario.make(access.register);
   } else if (endsSession(operation) && access.login && usesSession()) options.session = scenario.logIn();

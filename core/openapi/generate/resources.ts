@@ -74,13 +74,19 @@ export class Resources {
     return this.#nouns.has(noun);
   }
 
+  /** Whether the spec has a path for one item below the operation's. */
+  hasItems({ path }: Operation): boolean {
+    return this.#collections.has(collectionOf(path));
+  }
+
+  /** As far as its words tell, which is enough inside an object of the test's own. `safety.ts` asks for more. */
   addsToCollection(operation: Operation): boolean {
     const adds = operation.method === "POST" ||
-      (says(operation, /^(?!.*\b(?:update|replace|set)\b).*\bcreate\b/) &&
-        this.#collections.has(collectionOf(operation.path)));
-    return adds && !this.slotsOf(operation).at(-1)?.isLast &&
-      !says(operation, /\b(?:log|sign) ?in\b/) &&
-      creates(operation, this.#collections.has(collectionOf(operation.path)));
+      (says(operation, /^(?!.*\b(?:update|replace|set)\b).*\bcreate\b/) && this.hasItems(operation));
+    const { content = [], headers = [] } = successOf(operation) ?? {};
+    const isMute = !operation.body && content.length === 0 && !headers.includes("location");
+    return adds && !isMute && !this.slotsOf(operation).at(-1)?.isLast && !says(operation, /\b(?:log|sign) ?in\b/) &&
+      creates(operation, this.hasItems(operation));
   }
 
   /** Whether the operation makes the object that its own path names, as `PUT /buckets/{name}` does. */
@@ -92,12 +98,14 @@ export class Resources {
   /** Whether the operation is about whoever calls it, as `/me` is. */
   isAboutTheCaller(operation: Operation): boolean {
     return this.slotsOf(operation).length === 0 &&
-      /\/(?:me|self|current|profile|account|user)(?:\/|$)|password/i.test(operation.path);
+      (/\/(?:me|self|current|profile|account|user)(?:\/|$)|password/i.test(operation.path) ||
+        closesAnAccount(operation));
   }
 
   accountDeleter(): Operation | undefined {
     return this.operations.find((it) =>
-      it.method === "DELETE" && this.isAboutTheCaller(it) && /\/(?:me|self|current|account|user)\/?$/.test(it.path)
+      it.method === "DELETE" && this.isAboutTheCaller(it) &&
+      (/\/(?:me|self|current|account|user)\/?$/.test(it.path) || closesAnAccount(it))
     );
   }
 
@@ -146,8 +154,8 @@ export class Resources {
   /** For a field such as `product_id`. `noun` is what it refers to. */
   recipesForField(noun: string, name: string, schema: Schema): Recipe[] {
     return (this.#byNoun.get(plain(noun)) ?? []).flatMap((maker) => {
-      const key = keyFor(maker, noun, name, schema);
-      return key ? { maker, keys: [key] } : [];
+      const key = keyFor(maker, noun, name, schema, this.#shownAt(`${shapeOf(maker.path)}/{}`));
+      return key && !key.answered?.includes(0) ? { maker, keys: [key] } : [];
     }).slice(0, MOST_RECIPES);
   }
 
@@ -210,8 +218,7 @@ export class Resources {
 
   /** Creators elsewhere that make the slot's kind of object, under the same parents. */
   #alike(slot: Slot): Operation[] {
-    const reader = this.at(slot.shape, "GET");
-    const shown = reader && answerOf(reader);
+    const shown = this.#shownAt(slot.shape);
     if (shown?.items) return [];
     const parent = slot.parent && this.recipesFor(slot.parent)[0]?.maker;
     const byNoun = this.#byNoun.get(plain(slot.noun)) ?? [];
@@ -235,6 +242,11 @@ export class Resources {
     });
   }
 
+  #shownAt(path: string): Flat | undefined {
+    const reader = this.at(path, "GET");
+    return reader && answerOf(reader);
+  }
+
   #isAbout(maker: Operation, slot: Slot): boolean {
     return slot.isLast ? slot.operation.method === "GET" || !this.#answersOfAnother(maker, slot) : true;
   }
@@ -256,9 +268,15 @@ export class Resources {
   #usable(creators: Operation[], slot: Slot, noun: string): Recipe[] {
     const recipes = creators.flatMap((maker) => {
       const keys = slot.parameters.map(({ name, schema }, at) =>
-        at === slot.parameters.length - 1 ? keyFor(maker, noun, name, schema) : qualifierFor(maker, noun, name)
+        at === slot.parameters.length - 1
+          ? keyFor(maker, noun, name, schema, this.#shownAt(slot.shape))
+          : qualifierFor(maker, noun, name)
       );
-      return keys.every(Boolean) ? { maker, keys: keys as Key[] } : [];
+      // The first of a list is known to be the test's only within the very collection, under a parent of its own.
+      const key = keys.at(-1);
+      const isUnsure = key?.answered?.includes(0) && !key.sent && !onlyReads(maker) &&
+        !(slot.parent && collectionOf(maker.path) === collectionOf(slot.collection));
+      return keys.every(Boolean) && !isUnsure ? { maker, keys: keys as Key[] } : [];
     });
     return recipes.slice(0, MOST_RECIPES);
   }
@@ -272,6 +290,13 @@ export class Resources {
       keys.every(({ answered }) => answered?.includes(0))
     );
   }
+}
+
+/** `DELETE /users` may be the caller's leaving or the end of them all, and only its words tell which. */
+function closesAnAccount(operation: Operation): boolean {
+  return operation.method === "DELETE" && /\/(?:users|accounts|registrations?)\/?$/.test(operation.path) &&
+    !operation.parameters.some((it) => it.in === "query") && !/\b(?:all|every)\b/i.test(operation.summary ?? "") &&
+    says(operation, /^(?!.*\ball\b).*\b(?:registration|account|current|my|own|me|self)\b/);
 }
 
 /** Two answers that are both known describe one kind of object only if they share most of their fields. */

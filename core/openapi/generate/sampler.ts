@@ -1,9 +1,9 @@
 // Values that fit a schema: what is required, and little more.
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
-import type { JsonType, Schema } from "../spec.ts";
+import { anything, type JsonType, type Schema } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { ENVELOPE } from "./keys.ts";
-import { extremesOf, isProse, isRealMaterial, textsFor, uniqueNumbers, withReservedHosts } from "./texts.ts";
+import { extremesOf, isProse, isRealMaterial, textsFor, uniqueNumbers } from "./texts.ts";
 import {
   Dynamic,
   type Fields,
@@ -39,6 +39,7 @@ export interface Circumstances {
 /** Stands for a name where the value is a whole body. */
 export const BODY = "the body";
 const MOST_VALUES = 5000;
+const ANY = flatten(anything(""));
 const DESCRIPTIVE = /^(?:name|title|username|emails?|password)$/;
 
 export class Sampler {
@@ -63,6 +64,18 @@ export class Sampler {
     } finally {
       this.#trail.pop();
     }
+  }
+
+  /** An example for which there is no schema to go by. Its texts are chosen as any other field's are. */
+  copy(example: unknown, name: string): Value {
+    if (++this.#count > MOST_VALUES) throw unsupported(`its example holds more than ${MOST_VALUES} values`);
+    if (Array.isArray(example)) return example.map((item) => this.copy(item, name));
+    if (isFields(example)) {
+      return Object.fromEntries(Object.entries(example).map(([key, item]) => [key, this.copy(item, key)]));
+    }
+    if (typeof example !== "string" || example === "") return example as Value;
+    const [text = ""] = textsFor({ ...this.known, name, flat: ANY, examples: [example], isKey: false });
+    return text;
   }
 
   #choose(flat: Flat, schema: Schema, name: string, examples: unknown[], variant: number): Value {
@@ -148,15 +161,8 @@ export class Sampler {
     const writable = [...flat.properties].filter(([, schema]) => !flatten(schema).readOnly);
     const sample = (field: string, schema: Schema) => {
       const shown = example && Object.hasOwn(example, field) ? [example[field]] : [];
-      // The id within `category: { id }` is the category's.
-      return this.sample(
-        schema,
-        field === "id" && name !== BODY && !ENVELOPE.test(name) && nounOf(name) !== this.known.noun
-          ? `${name}_id`
-          : field,
-        shown,
-        variant,
-      );
+      const owner = field === "id" && name !== BODY ? kindOf(flat, name) : undefined;
+      return this.sample(schema, owner && nounOf(owner) !== this.known.noun ? `${owner}_id` : field, shown, variant);
     };
     const addIfPossible = (field: string, schema: Schema) => {
       const value = this.#trail.includes(schema) ? undefined : unlessHindered(() => sample(field, schema));
@@ -167,13 +173,15 @@ export class Sampler {
       if (flat.required.includes(field)) fields.push([field, sample(field, schema)]);
       else if (this.#isWorthSending(field, flatten(schema), flat, example)) addIfPossible(field, schema);
     }
-    const anything: Schema = flat.additionalProperties ?? { place: flat.place, examples: [] };
+    const further = flat.additionalProperties ?? anything(flat.place);
     const demanded = [...flat.required, ...fields.flatMap(([field]) => flat.dependentRequired?.[field] ?? [])];
     for (const field of demanded) {
-      const schema = flat.properties.get(field) ?? anything;
+      const schema = flat.properties.get(field) ?? further;
       if (!has(field) && !flatten(schema).readOnly) fields.push([field, sample(field, schema)]);
     }
-    if (writable.length === 0 && example) return { ...copied(example, name) as Fields, ...Object.fromEntries(fields) };
+    if (writable.length === 0 && example) {
+      return { ...this.copy(example, name) as Fields, ...Object.fromEntries(fields) };
+    }
     if (writable.length === 0 && /\brequired\b/i.test(flat.description ?? "")) {
       throw new Obstacle(`only prose says what "${name}" must hold`, name);
     }
@@ -195,7 +203,7 @@ export class Sampler {
       if (fields.length < (flat.minProperties ?? 0) && !has(field)) fields.push([field, sample(field, schema)]);
     }
     while (fields.length < (flat.minProperties ?? 0)) {
-      fields.push([`field${fields.length + 1}`, this.sample(anything, "value")]);
+      fields.push([`field${fields.length + 1}`, this.sample(further, "value")]);
     }
     return Object.fromEntries(fields.slice(0, flat.maxProperties));
   }
@@ -245,6 +253,14 @@ export class Sampler {
   }
 }
 
+/** Whose id an object holds: the category's in `category: { id }`, and an author's in `{ type: "authors", id }`. */
+function kindOf({ properties }: Flat, name: string): string | undefined {
+  const type = properties.keys().every((field) => /^(?:l?id|type|meta)$/.test(field)) && properties.get("type");
+  const [stated] = type ? flatten(type).enum ?? flatten(type).examples : [];
+  if (!ENVELOPE.test(name)) return name;
+  return typeof stated === "string" ? nounOf(stated) : undefined;
+}
+
 /** An object that starts out empty gives later requests little to work on. */
 function asksToInitialise(name: string): boolean {
   return wordsOf(name).some((word) => /^(?:init|initiali[sz]e|agree|terms)$/.test(word));
@@ -290,12 +306,4 @@ function numbersFor(flat: Flat, examples: unknown[], type: JsonType, variant: nu
   );
   const between = least === undefined || most === undefined || type === "integer" ? [] : [(least + most) / 2];
   return [...variant > 0 ? [] : examples.filter((it) => typeof it === "number"), ...near, ...between];
-}
-
-/** An example for which there is no schema to go by. */
-function copied(example: unknown, name: string, budget = { left: MOST_VALUES }): Value {
-  if (--budget.left < 0) throw unsupported(`the example for "${name}" holds more than ${MOST_VALUES} values`, name);
-  if (Array.isArray(example)) return example.map((item) => copied(item, name, budget));
-  if (!isFields(example)) return typeof example === "string" ? withReservedHosts(example) : example as Value;
-  return Object.fromEntries(Object.entries(example).map(([key, item]) => [key, copied(item, name, budget)]));
 }

@@ -4,8 +4,8 @@ import { type Operation, routeOf } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { type Access, isLoginField } from "./access.ts";
 import { buildCall, type Call, type CallOptions } from "./call.ts";
-import { onlyReads } from "./intent.ts";
-import type { Key } from "./keys.ts";
+import { onlyReads, requestOf } from "./intent.ts";
+import { fieldsIn, type Key } from "./keys.ts";
 import type { Overrides } from "./overrides.ts";
 import type { Recipe, Resources } from "./resources.ts";
 import { jsonPathOf, sentIn, type Step } from "./step.ts";
@@ -30,6 +30,8 @@ export interface Thing {
   parents: Thing[];
   /** False for one that was picked from a list. */
   isOwn: boolean;
+  /** It was made inside another object of the test's own. */
+  isEnclosed?: boolean;
   isGone?: boolean;
   /** For an account: the token of its session. */
   token?: Dynamic;
@@ -126,7 +128,9 @@ export class Scenario {
   }
 
   keysOf(thing: Thing, { keys }: Recipe): Value[] {
-    return keys.map((key, at) => (at === keys.length - 1 ? thing.renamedTo : undefined) ?? this.#valueOf(thing, key));
+    return keys.map((key, at) =>
+      at === keys.length - 1 ? thing.renamedTo ?? this.#valueOf(thing, key, true) : this.#valueOf(thing, key, false)
+    );
   }
 
   /** A variable that holds what the query finds in the step's response. */
@@ -142,7 +146,9 @@ export class Scenario {
   logIn(account?: Thing): Dynamic {
     const { operation, scheme, token } = this.api.access.login as NonNullable<Access["login"]>;
     const known = (name: string) => {
-      if (!isLoginField(name)) return undefined;
+      // In `{ user: { email } }`, the user is only a wrapper.
+      const isWrapper = fieldsIn(requestOf(operation), "user").some(({ path }) => path.at(-2) === name);
+      if (!isLoginField(name) || isWrapper) return undefined;
       if (!account) return variable(/^pass/i.test(name) ? "password" : /email/i.test(name) ? "email" : "username");
       const aliases = /^pass/i.test(name) ? ["password"] : [name, "username", "email", "login", "name"];
       return [name, ...aliases].map((alias) => sentIn(account.steps[0], alias)).find((value) => value !== undefined);
@@ -187,15 +193,22 @@ export class Scenario {
     for (const thing of this.things.toReversed()) {
       if (stays(thing)) thing.isGone = Boolean(this.callOn(thing, "DELETE", `Delete the ${spoken(thing.noun)}.`));
     }
-    const isOurs = (value: Value): boolean =>
-      value instanceof Dynamic
-        ? isUnguessable(value) || value.parts.some((part) => this.#defines(new Dynamic([part], "")))
-        : typeof value === "object" && Object.values(value ?? {}).some(isOurs);
     const steps = this.steps.splice(first);
     const isAlwaysSafe = steps.every(({ parameters, body, credentials }) =>
-      [...parameters.values(), body?.value ?? null, credentials.flatMap(([, values]) => values)].some(isOurs)
+      [...parameters.values(), body?.value ?? null, credentials.flatMap(([, values]) => values)].some((it) =>
+        this.isOurs(it)
+      )
     );
     return { steps, isAlwaysSafe, leftovers: this.things.filter(stays).map(({ noun }) => noun) };
+  }
+
+  /** Whether it holds something that only this test can know: a random name, or what it was told of its own object. */
+  isOurs(value: Value): boolean {
+    if (!(value instanceof Dynamic)) {
+      return typeof value === "object" && Object.values(value ?? {}).some((inner) => this.isOurs(inner));
+    }
+    const writes = this.steps.filter(({ operation }) => !onlyReads(operation));
+    return isUnguessable(value) || value.parts.some((part) => this.#defines(new Dynamic([part], ""), writes));
   }
 
   /** Letters for the names of the next object of this kind, which no other in the test has. */
@@ -211,14 +224,20 @@ export class Scenario {
     for (const thing of this.things) if (!this.#defines(thing.token)) thing.token = undefined;
   }
 
-  #defines(value: Dynamic | undefined): boolean {
+  #defines(value: Dynamic | undefined, steps = this.steps): boolean {
     const name = Object(value?.parts.at(-1)).variable;
-    return this.steps.some(({ captures }) => captures.values().some((other) => other === name));
+    return steps.some(({ captures }) => captures.values().some((other) => other === name));
   }
 
-  #valueOf({ steps: [step], noun, isOwn }: Thing, { parameter, sent, answered, header, isNumber }: Key): Value {
+  #valueOf({ steps: [step], noun, isOwn, isEnclosed }: Thing, key: Key, isLast: boolean): Value {
+    const { parameter, sent, answered, header, isNumber, isPath } = key;
     const inPath = [...step.parameters].find(([{ name, in: place }]) => place === "path" && name === parameter)?.[1];
-    const known = inPath ?? (sent === undefined || this.prefix ? undefined : sentIn(step, sent));
+    const chosen = sent === undefined ? undefined : sentIn(step, sent);
+    // A key that was not random may be another object's too, and the first of a list may be any.
+    if (isLast && isOwn && !isEnclosed && (chosen === undefined ? answered?.includes(0) : !this.isOurs(chosen))) {
+      throw new Obstacle(`what ${routeOf(step.operation)} makes cannot be told from what was there before`);
+    }
+    const known = inPath ?? (this.prefix ? undefined : chosen);
     if (known !== undefined) return known;
     const path = answered && jsonPathOf(answered);
     const words =
@@ -228,7 +247,7 @@ export class Scenario {
       return this.capture(
         step,
         name,
-        `jsonpath ${quote(path)}${isOwn ? "" : " toString urlEncode"}`,
+        `jsonpath ${quote(path)}${isPath ? ' regex "([^/]+)$"' : ""}${isOwn ? "" : " toString urlEncode"}`,
         isNumber ? 1 : "text",
       );
     }

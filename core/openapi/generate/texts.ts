@@ -77,7 +77,7 @@ export function* textsFor(need: TextNeed): Generator<string | Dynamic> {
   const snake = snakeCase(name);
   const format = flat.format?.toLowerCase() ?? "";
   const examples = need.examples.filter((it) => typeof it === "string").filter((it) => isSafeToCopy(name, it)).map(
-    withReservedHosts,
+    scrubbed,
   );
   const kind = KINDS.find(([pattern]) => pattern.test(format)) ?? KINDS.find(([, pattern]) => pattern.test(snake));
   const isIdentity = isKey || IDENTITY.test(snake) || (examples.length === 0 && LIKE_AN_IDENTITY.test(snake));
@@ -115,12 +115,24 @@ function isSafeToCopy(name: string, text: string): boolean {
     !(isCredentialName(name) && text.length > 8);
 }
 
-/** An example may name a real host, which the server might then call or write to. */
-export function withReservedHosts(text: string): string {
-  return text.replace(/(:\/\/)(?:[^\s/@]*@)?[^\s/?#"'<>]+/g, "$1example.invalid").replace(
-    /(?<=[\w.+-]@)[\w-]+(?:\.[\w-]+)+/g,
-    "example.com",
-  );
+/** A name and its value within a text: `a=b`, `"a": "b"` or `<a>b`. */
+const PAIR =
+  /(?<![\w/-])([\w-]+)(["']?[ \t]*[=:][ \t]*["']?|>)((?<=")[^"\n]+|(?<=')[^'\n]+|(?<=>)[^<\n]+(?=<\/)|(?:Basic |Bearer )?[^\s"'<>&]+)/g;
+const HOST = /(?<![\w./-])(?!example\.)(?:[a-z\d-]+\.)+(?:com|net|org|io|internal|corp|local)(?![\w-]|\.\w)/gi;
+
+/** An example without its credentials, and without real hosts, which the server might call or write to. */
+export function scrubbed(text: string): string {
+  return text.replace(TOKEN_SHAPES, "sample")
+    // An XML namespace only looks like an address.
+    .replace(/(?<!xmlns(?::\w+)?=["']\w+):\/\/(?:[^\s/@]*@)?[^\s/?#"'<>]+/g, "://example.invalid")
+    .replace(/(?<=[\w.+-]@)[\w-]+(?:\.[\w-]+)+/g, "example.com")
+    .replace(HOST, "example.invalid")
+    .replace(/(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w/]|\.\d)/g, "192.0.2.1")
+    .replace(PAIR, hidingCredentials);
+}
+
+function hidingCredentials(_: string, name: string, joint: string, value: string): string {
+  return name + joint + (isCredentialName(name) ? "sample" : value.replace(PAIR, hidingCredentials));
 }
 
 /** The text with the first, and with the last, letters that its variables can take. */
@@ -136,7 +148,7 @@ export function extremesOf({ parts }: Dynamic): string[] {
 export function isUnguessable(value: Value | undefined): boolean {
   return value instanceof Dynamic && value.parts.some((part) => {
     const drawn = typeof part === "string" ? undefined : uniqueValue(part.variable);
-    return drawn && drawn.text.length >= (drawn.typed ? USUAL_LENGTH : 6);
+    return Object(part).variable === "newUuid" || drawn && drawn.text.length >= (drawn.typed ? USUAL_LENGTH : 6);
   });
 }
 
