@@ -1,9 +1,10 @@
 // What generated requests hold, as a server receives them.
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
+import { locates } from "../support/library.ts";
 import { answers, INTEGER, json, object, ref, spec, specProject, takes, TEXT } from "../support/openapi.ts";
 
-const adding = (schema, answer) => ({ post: { ...takes(schema), ...answers(201, answer) } });
+const adding = (schema, answer) => ({ post: { ...takes(schema), ...locates(answer) } });
 const created = (body = {}) => () => Response.json(body, { status: 201 });
 const sent = (api) => JSON.parse(api.received[0].body);
 
@@ -38,7 +39,7 @@ Deno.test("allOf and oneOf give the common fields, one branch and its discrimina
   const Loan = json({
     allOf: [ref("Base"), { oneOf: [ref("Card"), ref("Cash")], discriminator: { propertyName: "via" } }],
   });
-  const paths = { "/loans": { post: { requestBody: ref("Loan", "requestBodies"), ...answers(201) } } };
+  const paths = { "/loans": { post: { requestBody: ref("Loan", "requestBodies"), ...locates() } } };
   await using api = startApi({ "/loans": created() });
   using app = specProject(api.url, spec(paths, schemas, { components: { requestBodies: { Loan } } }));
   await app.passes();
@@ -143,7 +144,7 @@ Deno.test("a multipart body has a real file, which the execution copy still find
     schema: object({ title: TEXT, cover: { ...TEXT, format: "binary" } }),
     encoding: { cover: { contentType: "image/png" } },
   };
-  const post = { requestBody: { content: { "multipart/form-data": form } }, ...answers(201, undefined, { 400: {} }) };
+  const post = { requestBody: { content: { "multipart/form-data": form } }, ...locates(undefined, { 400: {} }) };
   await using api = startApi({
     "/covers": ({ body }) => new Response(null, { status: /name="title"/.test(body) ? 201 : 400 }),
   });
@@ -157,7 +158,7 @@ Deno.test("Swagger 2 posts its form under the base path, and YAML scalars are th
   const field = (name, values) =>
     `      - { name: ${name}, in: formData, required: true, type: string, enum: ${values} }\n`;
   const source =
-    `\uFEFFswagger: 2.0\ninfo: { title: t }\nbasePath: /old\npaths:\n  /renew:\n    post:\n      operationId: addRenewal
+    `\uFEFFswagger: 2.0\ninfo: { title: t }\nbasePath: /old\npaths:\n  /renew:\n    post:\n      operationId: calculateRenewal
       responses: { 204: { description: x } }\n      parameters:\n      - { name: days, in: formData, required: true, type: integer, minimum: 7 }
 ${field("a", "[NO]")}${field("b", "[on]")}${field("c", "[2031-05-04]")}${field("d", "[12:30]")}`;
   using app = specProject(api.url, source.replaceAll("\n", "\r\n"));

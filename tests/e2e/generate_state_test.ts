@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { DEMO_FILES } from "../../fixtures/demo/files.ts";
 import { startShop } from "../../fixtures/shop/server.ts";
 import { startApi } from "../support/api.ts";
-import { LIBRARY_SPEC, startLibrary } from "../support/library.ts";
+import { LIBRARY_SPEC, locates, startLibrary } from "../support/library.ts";
 import { answers, INTEGER, object, spec, specProject, takes, TEXT } from "../support/openapi.ts";
 import { outcomes, policy, project } from "../support/project.ts";
 
@@ -73,9 +73,45 @@ Deno.test("without a way to register, the logout comes last and credentials are 
   assert.doesNotMatch(all + app.stored(), /canary/);
 });
 
+Deno.test("a session's cookie is sent once, or not at all, and an account that can close itself does", async () => {
+  const [accounts, sessions] = [new Set(), new Map()];
+  const status = (status, headers) => new Response(null, { status, headers });
+  await using api = startApi({
+    "/users": ({ method, body, headers }) =>
+      method === "POST"
+        ? status(accounts.add(JSON.parse(body).user.email) && 201)
+        : status(accounts.delete(sessions.get(headers.cookie)) ? 204 : 401),
+    "/users/sign_in": ({ body }) => {
+      const cookie = `sid=${crypto.randomUUID()}`;
+      sessions.set(cookie, JSON.parse(body).user.email);
+      return status(200, { "set-cookie": `${cookie}; Path=/` });
+    },
+  });
+  const open = { ...takes(object({ user: object({ email: TEXT, password: TEXT }) })), security: [] };
+  const paths = {
+    "/users": {
+      post: { operationId: "signUp", ...open, ...answers(201) },
+      delete: { operationId: "cancelRegistration", ...answers(204, undefined, { 401: {} }) },
+    },
+    "/users/sign_in": { post: { operationId: "signIn", ...open, ...answers(200) } },
+  };
+  const securitySchemes = { sid: { type: "apiKey", in: "cookie", name: "sid" } };
+  const source = spec(paths, {}, { security: [{ sid: [] }], components: { securitySchemes } });
+  using app = specProject(api.url, source);
+  assert("generated/security/cancel_registration_missing_auth" in (await app.passes()).tests);
+  assert.equal(accounts.size, 0);
+
+  using purging = specProject(api.url, source.replace("cancelRegistration", "deleteUsers"), {
+    openapi: { skip: ["signUp"] },
+  });
+  await purging.build();
+  assert.match(purging.generated("setup"), /"user": \{\s+"email": "\{\{email\}\}"/);
+  assert(!purging.has("tests/generated/delete_users.hurl"));
+});
+
 Deno.test("negative tests fail a server that accepts what it should refuse", async () => {
   const body = object({ name: TEXT, "copies?": { ...INTEGER, minimum: 1, maximum: 9 } });
-  const post = { operationId: "addBook", ...takes(body), ...answers(201, undefined, { 401: {}, 422: {} }) };
+  const post = { operationId: "addBook", ...takes(body), ...locates(undefined, { 401: {}, 422: {} }) };
   const securitySchemes = { Key: { type: "apiKey", in: "query", name: "k" }, basic: { type: "http", scheme: "basic" } };
   const source = spec({ "/books": { post } }, {}, {
     security: [{ Key: [] }, { basic: [] }],

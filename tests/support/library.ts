@@ -1,5 +1,10 @@
 import { answers, INTEGER, json, object, ref, spec, takes, TEXT } from "./openapi.ts";
 
+/** A 201 with a `Location`, which shows that something is made. */
+export const locates = (schema, more) => ({
+  responses: { 201: { headers: { Location: {} }, ...schema && json(schema) }, ...more },
+});
+
 const refusals = { 400: {}, 401: {}, 404: {} };
 const operation = (operationId, status, answer, body, more) => ({
   operationId,
@@ -17,10 +22,7 @@ export const LIBRARY_SPEC = spec({
   "/me": { patch: operation("editProfile", 204, undefined, object({ bio: TEXT })), delete: operation("leave", 204) },
   "/settings": { put: operation("replaceSettings", 204, undefined, object({ motd: TEXT })) },
   "/shelves": {
-    post: {
-      ...operation("addShelf", 201, undefined, ref("Shelf")),
-      responses: { 201: { headers: { Location: {} } }, ...refusals },
-    },
+    post: { ...operation("addShelf", 201, undefined, ref("Shelf")), ...locates(undefined, refusals) },
   },
   "/shelves/{shelfId}": { get: operation("getShelf", 200, ref("Shelf")), delete: operation("deleteShelf", 204) },
   "/shelves/{shelfId}/books": {
