@@ -129,9 +129,9 @@ Deno.test("a skip that matches nothing, or a hurlfmt that objects, stops the bui
 Deno.test("an unsupported operation is a named warning", async () => {
   const xml = { requestBody: { content: { "application/xml": { schema: object({ a: TEXT }) } } }, ...answers(201) };
   const paths = {
-    "/xml": { post: xml },
+    "/xml": { post: { ...xml, summary: "Validate" } },
     "/tls": { get: { security: [{ tls: [] }], ...answers(200) } },
-    "/ok": { post: { ...takes(TEXT), ...answers(201) } },
+    "/ok": { post: { ...takes(TEXT), ...answers(201), summary: "Validate" } },
   };
   using app = specProject(URL, spec(paths, {}, { components: { securitySchemes: { tls: { type: "mutualTLS" } } } }));
   assert.match(
