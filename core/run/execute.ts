@@ -177,7 +177,7 @@ export class Execution {
     if (end.interrupted) this.#cancel();
     for (const fileEnd of ends) {
       const cleanup = observe(test, fileEnd, { ...this.plan, variables }, batch.timeoutMs, this.venue.redactor);
-      addCleanup(observation, withBodies(cleanup, end, test.index));
+      addCleanup(observation, withBodies(cleanup, end, test.index), test, fileEnd);
     }
     return end.folder;
   }

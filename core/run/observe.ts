@@ -186,9 +186,13 @@ function addUnanswered({ requests, checks }: Observation, planned: PlannedReques
   return request;
 }
 
-type OwnVariables = Map<string, Value | undefined> | undefined;
+export type OwnVariables = Map<string, Value | undefined> | undefined;
 
-function withOptionVariables(own: OwnVariables, { sets }: PlannedRequest, rules: Rules): OwnVariables {
+export function withOptionVariables(
+  own: OwnVariables,
+  { sets }: PlannedRequest,
+  rules: Pick<Rules, "variables">,
+): OwnVariables {
   if (sets.length === 0) return own;
   const next = new Map(own);
   for (const [name, ...template] of sets) {
@@ -258,7 +262,7 @@ function explainStop(
   }
 }
 
-function placed({ plan, source }: RunnableTest, message: HurlMessage): Omit<Failure, "kind" | "level"> {
+export function placed({ plan, source }: RunnableTest, message: HurlMessage): Omit<Failure, "kind" | "level"> {
   const line = sourceLineOf(plan, message.line);
   return { ...message, line, source: line === undefined ? undefined : sourceLine(source, line) };
 }

@@ -33,17 +33,22 @@ export function withheldCaptures(setup: TestCase[], promised: Rules["promised"])
   }));
 }
 
-/** The captures in one line of `hurl --json`. Numbers keep every digit, and a list or object becomes its JSON. */
+/** The captures in one line of `hurl --json`. */
 export function capturesIn(json: string): Map<string, Value> {
+  return new Map(capturesByAttempt(json).flat());
+}
+
+/** Numbers keep every digit, and a list or object becomes its JSON. */
+export function capturesByAttempt(json: string): [name: string, value: Value][][] {
   const exact = (_: string, value: unknown, context?: { source?: string }) =>
     typeof value === "number" ? rawJSON(context?.source ?? String(value)) : value;
   const { entries }: { entries: { captures: { name: string; value: unknown }[] }[] } = JSON.parse(json, exact);
-  return new Map(
-    entries.flatMap(({ captures }) => captures).map(({ name, value }) => {
+  return entries.map(({ captures }) =>
+    captures.map(({ name, value }) => {
       if (typeof value === "string") return [name, { text: value, typed: false }];
       const text = JSON.stringify(value);
       return [name, { text, typed: plainValue(text).typed || /^-?\d+\.\d+$/.test(text) }];
-    }),
+    })
   );
 }
 
