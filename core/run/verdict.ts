@@ -17,7 +17,8 @@ export function decidesStatus(check: Check, test: PlannedTest, { requests }: Obs
 /** Needs an answer to each check that `decidesStatus`, unless Hurl has already failed the file. */
 export function attemptOf(test: PlannedTest, observation: Observation, number: number): Attempt {
   const { failures, checks, requests, exitCode, durationMs } = observation;
-  const has = (...kinds: Failure["kind"][]) => failures.some(({ kind }) => kinds.includes(kind));
+  const has = (...kinds: Failure["kind"][]) =>
+    failures.some(({ kind, level }) => level === "block" && kinds.includes(kind));
   let status: TestStatus = requests.some((request) => request.status !== undefined) ? "passed" : "skipped";
   if (has("blocked")) status = "blocked";
   else if (has("timeout")) status = "timeout";
