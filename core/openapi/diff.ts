@@ -1,7 +1,8 @@
 // What changed between two specs, for a client that was written against the first.
+import { SchemaComparer } from "./compare/comparer.ts";
+import { type Difference, type Direction, isBreaking } from "./compare/difference.ts";
 import { flatten } from "./flatten.ts";
-import { compareSchemas, type Difference, type Direction, isBreaking } from "./schema_diff.ts";
-import { type Media, type Operation, type Parameter, routeOf, shapeOf, type Spec } from "./spec.ts";
+import { type Media, type Operation, type Parameter, routeOf, type Schema, shapeOf, type Spec } from "./spec.ts";
 
 export type Severity = "error" | "warning" | "info";
 
@@ -20,6 +21,8 @@ export interface SpecDiff {
 }
 
 type Note = (code: string, severity: Severity, message: string) => void;
+
+const ANY_OBJECT: Schema = { place: "", examples: [], type: ["object"] };
 
 /** Operations are paired by method and path, and failing that by id. */
 export function diffSpecs(before: Spec, after: Spec): SpecDiff {
@@ -40,6 +43,7 @@ export function diffSpecs(before: Spec, after: Spec): SpecDiff {
     counts: { added: unpaired.size, modified: 0, renamed: 0, removed: 0, unchanged: 0 },
     changes: [],
   };
+  const [requests, responses] = [new SchemaComparer("request"), new SchemaComparer("response")];
   for (const old of before.operations) {
     const fresh = pairs.get(old);
     const count = changes.length;
@@ -55,8 +59,9 @@ export function diffSpecs(before: Spec, after: Spec): SpecDiff {
       if (old.method !== fresh.method) note("METHOD_CHANGED", "error", `the method was ${old.method}`);
       if (!isStillServed) note("PATH_CHANGED", "error", `the path was ${was}, and is ${is}`);
       if (old.id !== fresh.id) note("OPERATION_RENAMED", "warning", `the id was ${old.id}`);
-      compareRequests(old, fresh, note);
-      compareResponses(old, fresh, note);
+      compareRequests(old, fresh, requests, note);
+      compareSecurity(old, fresh, note);
+      compareResponses(old, fresh, responses, note);
     }
     const isRenamed = changes[count]?.code === "OPENAPI_OPERATION_RENAMED";
     counts[!fresh ? "removed" : isRenamed ? "renamed" : changes.length > count ? "modified" : "unchanged"]++;
@@ -72,7 +77,7 @@ export function diffSpecs(before: Spec, after: Spec): SpecDiff {
   return { counts, changes };
 }
 
-function compareRequests(before: Operation, after: Operation, note: Note): void {
+function compareRequests(before: Operation, after: Operation, schemas: SchemaComparer, note: Note): void {
   // A path parameter is known by its position, and a header in any letter case.
   const keyed = ({ parameters }: Operation) =>
     new Map(
@@ -90,12 +95,16 @@ function compareRequests(before: Operation, after: Operation, note: Note): void 
     const subject = `the ${(is ?? was)?.in} parameter ${(is ?? was)?.name}`;
     if (is?.required && !was?.required) note("REQUIRED_PARAMETER_ADDED", "error", `${subject} is now required`);
     else if (was?.required && !is?.required) {
-      note("REQUIRED_PARAMETER_REMOVED", "info", `${subject} is no longer required`);
+      note(
+        "REQUIRED_PARAMETER_REMOVED",
+        is ? "info" : "warning",
+        `${subject} is ${is ? "no longer required" : "gone"}`,
+      );
     } else if (!was || !is) {
       note("OPERATION_MODIFIED", was ? "warning" : "info", `${subject} is ${was ? "gone" : "new"}`);
     }
     if (!was || !is) continue;
-    for (const difference of compareSchemas(was.schema, is.schema, "request")) {
+    for (const difference of schemas.compare(was.schema, is.schema)) {
       const message = `${subject}${difference.field && ` at ${difference.field}`} ${difference.says}`;
       if (!isBreaking(difference, "request")) note("OPERATION_MODIFIED", "info", message);
       else note(difference.kind === "retyped" ? "PARAMETER_TYPE_CHANGED" : "PARAMETER_NARROWED", "error", message);
@@ -106,16 +115,23 @@ function compareRequests(before: Operation, after: Operation, note: Note): void 
     }
   }
   if (after.body?.required && !before.body?.required) note("REQUIRED_BODY_ADDED", "error", "a body is now required");
-  else if (before.body?.required && !after.body?.required) {
+  else if (before.body && !after.body) {
+    note(before.body.required ? "REQUIRED_BODY_REMOVED" : "OPERATION_MODIFIED", "warning", "the request body is gone");
+  } else if (before.body?.required && !after.body?.required) {
     note("REQUIRED_BODY_REMOVED", "info", "a body is no longer required");
   }
   if (before.body && after.body) {
-    compareContent(before.body.content, after.body.content, "request", "the request", note);
+    compareContent(before.body.content, after.body.content, schemas, "the request", note);
   }
+}
 
-  const waysIn = ({ security }: Operation) =>
-    (security.length > 0 ? security : [[]]).map((all) =>
-      new Set(all.map(({ kind, carrier }) => `${kind} ${carrier}`.trim()))
+function compareSecurity(before: Operation, after: Operation, note: Note): void {
+  const waysIn = ({ security, scopes }: Operation) =>
+    (security.length > 0 ? security : [[]]).map((all, at) =>
+      new Set([
+        ...all.map(({ kind, carrier }) => `${kind} ${kind === "header" ? carrier.toLowerCase() : carrier}`.trim()),
+        ...scopes[at]?.map((scope) => `the scope ${scope}`) ?? [],
+      ])
     );
   const lost = waysIn(before).find((held) => !waysIn(after).some((demanded) => demanded.isSubsetOf(held)));
   if (lost) {
@@ -127,11 +143,22 @@ function compareRequests(before: Operation, after: Operation, note: Note): void 
   }
 }
 
-function compareResponses(before: Operation, after: Operation, note: Note): void {
+function compareResponses(before: Operation, after: Operation, schemas: SchemaComparer, note: Note): void {
   for (const old of before.responses) {
     const fresh = after.responses.find(({ status }) => status === old.status);
-    if (!fresh) note("RESPONSE_STATUS_REMOVED", "error", `the response ${old.status} is gone`);
-    else compareContent(old.content, fresh.content, "response", `the response ${old.status}`, note);
+    const subject = `the response ${old.status}`;
+    if (!fresh) {
+      note("RESPONSE_STATUS_REMOVED", "error", `${subject} is gone`);
+      continue;
+    }
+    compareContent(old.content, fresh.content, schemas, subject, note);
+    for (const name of old.headers) {
+      const isGone = !fresh.headers.includes(name);
+      const message = `the header ${name} of ${subject} is ${isGone ? "gone" : "no longer required"}`;
+      if (old.requiredHeaders.includes(name) && !fresh.requiredHeaders.includes(name)) {
+        note("RESPONSE_REQUIRED_HEADER_REMOVED", "error", message);
+      } else if (isGone) note("OPERATION_MODIFIED", "warning", message);
+    }
   }
   for (const { status } of after.responses) {
     if (!before.responses.some((old) => old.status === status)) {
@@ -140,7 +167,8 @@ function compareResponses(before: Operation, after: Operation, note: Note): void
   }
 }
 
-function compareContent(before: Media[], after: Media[], direction: Direction, subject: string, note: Note): void {
+function compareContent(before: Media[], after: Media[], schemas: SchemaComparer, subject: string, note: Note): void {
+  const { direction } = schemas;
   for (const old of before) {
     const fresh = after.find(({ type }) => type === old.type) ??
       after.find(({ type }) => type === "*/*" || old.type === "*/*");
@@ -148,7 +176,11 @@ function compareContent(before: Media[], after: Media[], direction: Direction, s
     else if (old.schema && !fresh.schema && direction === "response") {
       note("RESPONSE_SCHEMA_UNANALYZED", "warning", `${subject} has lost its schema`);
     }
-    for (const difference of old.schema && fresh?.schema ? compareSchemas(old.schema, fresh.schema, direction) : []) {
+    if (!fresh?.schema) continue;
+    // A first schema mostly describes what was there all along, so only what it demands counts.
+    const differences = schemas.compare(old.schema ?? ANY_OBJECT, fresh.schema)
+      .filter(({ kind }) => old.schema ?? kind === "added_required");
+    for (const difference of differences) {
       const message = `${
         difference.field ? `${difference.field} in ${subject}` : `the body of ${subject}`
       } ${difference.says}`;

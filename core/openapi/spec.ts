@@ -124,6 +124,7 @@ export interface Response {
   content: Media[];
   /** In lower case. */
   headers: string[];
+  requiredHeaders: string[];
   links: Link[];
 }
 
@@ -149,6 +150,8 @@ export interface Operation {
   responses: Response[];
   /** Any one of these lists will do. An empty one lets anybody in. */
   security: Scheme[][];
+  /** What each list of `security` demands besides. */
+  scopes: string[][];
 }
 
 export interface Spec {

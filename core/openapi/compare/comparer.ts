@@ -1,201 +1,91 @@
 // Compares schemas by what they allow, so that moving or renaming a definition is no change.
-import { branchesOf, type Flat, flatten, typeOf } from "./flatten.ts";
-import { anything, type JsonType, LOWER_BOUNDS, type Schema, UPPER_BOUNDS } from "./spec.ts";
+import { type Flat, flatten } from "../flatten.ts";
+import type { Schema } from "../spec.ts";
+import { type Difference, type Direction, isBreaking } from "./difference.ts";
+import { compareLevel, type Level, type Part } from "./level.ts";
 
-export type Direction = "request" | "response";
+const [SAME, CHANGED, BROKEN] = [0, 1, 2];
 
-export interface Difference {
-  /** `narrowed` and `widened` are about the values that are allowed. */
-  kind:
-    | "removed"
-    | "added"
-    | "added_required"
-    | "required"
-    | "optional"
-    | "retyped"
-    | "narrowed"
-    | "widened"
-    | "unanalyzed";
-  /** As `author.name` or `items[].id`; empty for the value itself. */
-  field: string;
-  says: string;
+interface Pair extends Level {
+  /** The worst that is known of it and of all that it holds. */
+  rank: number;
+  /** The pairs whose rank rests on this one's. Absent until its parts are looked at. */
+  holders?: Set<Pair>;
+  /** The parts that differ, each as the pair that comes closest. */
+  changed?: [field: string, pair: Pair][];
 }
 
-/** Deeper than this, choices within choices would multiply. */
-const MOST_CHOICES = 4;
+/** For values that travel one way. Each pair of schemas is compared once, however many operations lead to it. */
+export class SchemaComparer {
+  readonly #pairs = new Map<Flat, Map<Flat, Pair>>();
 
-export function isBreaking({ kind }: Difference, direction: Direction): boolean {
-  const breaking = direction === "request" ? /^(?:added_required|required|narrowed)$/ : /^(?:removed|optional)$/;
-  return kind === "retyped" || breaking.test(kind);
-}
+  constructor(readonly direction: Direction) {}
 
-/** Each difference once, by the shortest path that leads to it. */
-export function compareSchemas(before: Schema, after: Schema, direction: Direction): Difference[] {
-  return compare(flatten(before), flatten(after), direction, new Map(), 0);
-}
-
-function compare(
-  first: Flat,
-  second: Flat,
-  direction: Direction,
-  seen: Map<Flat, Set<Flat>>,
-  choices: number,
-): Difference[] {
-  const differences: Difference[] = [];
-  const queue: [Flat, Flat, string][] = [[first, second, ""]];
-  const hidden = direction === "request" ? "readOnly" : "writeOnly";
-  for (const [before, after, field] of queue) {
-    if (seen.get(before)?.has(after)) continue;
-    const isNested = before.properties.size > 0 || before.items || before.choices.length > 0 ||
-      before.additionalProperties;
-    if (isNested) seen.set(before, (seen.get(before) ?? new Set()).add(after));
-    const add = (kind: Difference["kind"], says: string, at = field) => differences.push({ kind, field: at, says });
-    const below = (name: string) => field && name && !name.startsWith("[") ? `${field}.${name}` : field + name;
-
-    if (before.nullable !== after.nullable && before.type && after.type) {
-      add(
-        after.nullable ? direction === "response" ? "retyped" : "widened" : "narrowed",
-        after.nullable ? "may now be null" : "may no longer be null",
-      );
+  /** Each difference once, by the shortest path that leads to it. */
+  compare(before: Schema, after: Schema): Difference[] {
+    const differences: Difference[] = [];
+    const paths = new Map([[this.#pairOf(flatten(before), flatten(after)), ""]]);
+    for (const [pair, path] of paths) {
+      const below = (name: string) => path && name && !name.startsWith("[") ? `${path}.${name}` : path + name;
+      for (const it of pair.differences) differences.push({ ...it, field: below(it.field) });
+      pair.changed ??= pair.parts.map((part): [string, Pair] => [part.field, this.#closest(part)])
+        .filter(([, { rank }]) => rank > SAME);
+      for (const [field, inner] of pair.changed) if (!paths.has(inner)) paths.set(inner, below(field));
     }
-    if (before.choices.length + after.choices.length > 0) {
-      if (choices >= MOST_CHOICES) continue;
-      for (const it of compareChoices(before, after, direction, seen, choices + 1)) {
-        add(it.kind, it.says, below(it.field));
-      }
-      continue;
-    }
-    const [was, is] = [typesOf(before), typesOf(after)];
-    if (was?.toSorted().join() !== is?.toSorted().join()) {
-      const [given, taken] = direction === "request" ? [was, is] : [is, was];
-      const isSafe = !taken ||
-        given?.every((type) => taken.includes(type) || (type === "integer" && taken.includes("number")));
-      add(
-        !isSafe ? "retyped" : direction === "request" ? "widened" : "narrowed",
-        `was ${was?.join(" or ") ?? "anything"}, and is ${is?.join(" or ") ?? "anything"}`,
-      );
-      if (!isSafe) continue;
-    }
-    compareLimits(before, after, add);
+    return differences;
+  }
 
-    const visible = ({ properties, required, place }: Flat) => {
-      const all = new Map([...required.map((name): [string, Schema] => [name, anything(place)]), ...properties]);
-      return new Map([...all].filter(([, schema]) => !flatten(schema)[hidden]));
-    };
-    const [old, fresh] = [visible(before), visible(after)];
-    for (const [name, schema] of old) {
-      const [wasRequired, isRequired, now] = [
-        before.required.includes(name),
-        after.required.includes(name),
-        fresh.get(name),
-      ];
-      const isRefused = direction === "request" && after.additionalProperties?.not;
-      if (!now) {
-        add(isRefused ? "narrowed" : "removed", `${wasRequired ? "was required, and " : ""}is gone`, below(name));
-      } else {
-        if (wasRequired !== isRequired) {
-          add(isRequired ? "required" : "optional", `is ${isRequired ? "now" : "no longer"} required`, below(name));
+  #pairOf(before: Flat, after: Flat): Pair {
+    const known = this.#pairs.get(before) ?? new Map<Flat, Pair>();
+    let pair = known.get(after);
+    if (pair) return pair;
+    const level = compareLevel(before, after, this.direction);
+    const ranks = level.differences.map((it) => isBreaking(it, this.direction) ? BROKEN : CHANGED);
+    this.#pairs.set(before, known.set(after, pair = { ...level, rank: Math.max(SAME, ...ranks) }));
+    return pair;
+  }
+
+  /** The others matter only once the likeliest is known to differ. */
+  #candidates({ likeliest, others }: Part): Pair[] {
+    const first = this.#pairOf(...likeliest);
+    return first.rank === SAME || !others ? [first] : [first, ...others().map((it) => this.#pairOf(...it))];
+  }
+
+  #closest(part: Part): Pair {
+    this.#settle(this.#pairOf(...part.likeliest));
+    const candidates = this.#candidates(part);
+    for (const pair of candidates) this.#settle(pair);
+    // Of two that rank alike, the closer differs less in itself and its fields. Another type is the furthest.
+    const distance = ({ differences, parts }: Pair) =>
+      differences.some(({ kind }) => kind === "retyped") ? Number.MAX_SAFE_INTEGER : differences.length +
+        parts.filter(({ likeliest }) => this.#pairOf(...likeliest).differences.length > 0).length;
+    return eligible(part, candidates).reduce((best, it) =>
+      (it.rank - best.rank || distance(it) - distance(best)) < 0 ? it : best
+    );
+  }
+
+  /** Takes pairs to be the same until shown otherwise, which ends cycles. A rank only rises, so at most twice. */
+  #settle(root: Pair): void {
+    if (root.holders) return;
+    root.holders = new Set();
+    const queue = new Set([root]);
+    for (const pair of queue) {
+      queue.delete(pair);
+      const known = pair.rank;
+      for (const part of pair.parts) {
+        if (pair.rank === BROKEN) break;
+        const candidates = this.#candidates(part);
+        for (const inner of candidates) {
+          if (!inner.holders) queue.add(inner);
+          (inner.holders ??= new Set()).add(pair);
         }
-        queue.push([flatten(schema), flatten(now), below(name)]);
+        pair.rank = Math.max(pair.rank, Math.min(...eligible(part, candidates).map(({ rank }) => rank)));
       }
+      if (pair.rank > known) pair.holders?.forEach((holder) => queue.add(holder));
     }
-    for (const name of fresh.keys().filter((name) => !old.has(name))) {
-      if (after.required.includes(name)) add("added_required", "is new, and required", below(name));
-      else add("added", "is new", below(name));
-    }
-    if (!before.additionalProperties?.not !== !after.additionalProperties?.not) {
-      add(
-        after.additionalProperties?.not ? "narrowed" : "widened",
-        `${after.additionalProperties?.not ? "no longer takes" : "now takes"} further fields`,
-      );
-    } else if (before.additionalProperties && after.additionalProperties) {
-      queue.push([flatten(before.additionalProperties), flatten(after.additionalProperties), below("*")]);
-    }
-    if (before.items ?? after.items) {
-      queue.push([
-        flatten(before.items ?? anything(before.place)),
-        flatten(after.items ?? anything(after.place)),
-        below("[]"),
-      ]);
-    }
-    const conditions = (flat: Flat) =>
-      (["not", "if", "prefixItems", "patternProperties"] as const).filter((key) => flat[key]).join();
-    if (conditions(before) !== conditions(after)) {
-      add("unanalyzed", `has changed in ${conditions(after) || conditions(before)}, which is not compared`);
-    }
-    for (const [at, item] of before.prefixItems?.entries() ?? []) {
-      if (after.prefixItems?.[at]) queue.push([flatten(item), flatten(after.prefixItems[at]), below(`[${at}]`)]);
-    }
-  }
-  return differences;
-}
-
-function typesOf(flat: Flat): JsonType[] | undefined {
-  const implied = typeOf(flat);
-  return flat.type ?? (implied && [implied]);
-}
-
-function compareLimits(before: Flat, after: Flat, add: (kind: Difference["kind"], says: string) => void): void {
-  for (const key of [...LOWER_BOUNDS, ...UPPER_BOUNDS]) {
-    const sign = LOWER_BOUNDS.some((lower) => lower === key) ? 1 : -1;
-    const none = sign > 0 && !/imum$/.test(key) ? 0 : -sign * Infinity;
-    const [was, is] = [before[key] ?? none, after[key] ?? none];
-    if (was !== is) {
-      add(
-        sign * is > sign * was ? "narrowed" : "widened",
-        `had ${key} ${before[key] ?? "unset"}, and has ${after[key] ?? "none"}`,
-      );
-    }
-  }
-  for (const key of ["pattern", "format", "multipleOf"] as const) {
-    if (before[key] === after[key]) continue;
-    const isWider = after[key] === undefined || /^(?:int64|double)$/.test(String(after[key]));
-    add(isWider ? "widened" : "narrowed", `had ${key} ${before[key] ?? "unset"}, and has ${after[key] ?? "none"}`);
-  }
-  const [was, is] = [before, after].map((flat) =>
-    flat.enum && new Set(flat.enum.map((value) => JSON.stringify(value)))
-  );
-  const [lost, gained] = [[...was?.difference(is ?? was) ?? []], [...is?.difference(was ?? is) ?? []]];
-  if (lost.length > 0 || (is && !was)) {
-    add("narrowed", was ? `may no longer be ${lost.join(", ")}` : "is now limited to a list of values");
-  }
-  if (gained.length > 0 || (was && !is)) {
-    add("widened", is ? `may now be ${gained.join(", ")}` : "is no longer limited to a list of values");
   }
 }
 
-/** Each branch that was sent must still be taken, and each that is answered must fit one that was known. */
-function compareChoices(
-  before: Flat,
-  after: Flat,
-  direction: Direction,
-  seen: Map<Flat, Set<Flat>>,
-  choices: number,
-): Difference[] {
-  const isRequest = direction === "request";
-  const [old, fresh] = [before, after].map((flat) =>
-    branchesOf(flat).map((branch) => ({ ...branch, nullable: false }))
-  ) as [Flat[], Flat[]];
-  const [needed, offered] = isRequest ? [old, fresh] : [fresh, old];
-  const cost = (found: Difference[]) => found.reduce((sum, it) => sum + (isBreaking(it, direction) ? 1000 : 1), 0);
-  const differences = needed.flatMap((branch, at) => {
-    let best: Difference[] | undefined;
-    // The branch in the same position is the likeliest.
-    for (const other of new Set([...offered.slice(at, at + 1), ...offered])) {
-      const trial = new Map(seen.entries().map(([key, values]) => [key, new Set(values)]));
-      const found = compare(isRequest ? branch : other, isRequest ? other : branch, direction, trial, choices);
-      if (!best || cost(found) < cost(best)) best = found;
-      if (best.length === 0) break;
-    }
-    return best ?? [];
-  });
-  if (differences.length === 0 && old.length !== fresh.length) {
-    differences.push({
-      kind: fresh.length > old.length ? "widened" : "narrowed",
-      field: "",
-      says: `had ${old.length} alternatives, and has ${fresh.length}`,
-    });
-    if (isBreaking(differences[0] as Difference, direction)) return [];
-  }
-  return [...new Map(differences.map((it) => [it.field + it.says, it])).values()];
+function eligible({ isNamesake }: Part, candidates: Pair[]): Pair[] {
+  return isNamesake ? candidates.filter(({ rank }, at) => at === 0 || rank === SAME) : candidates;
 }

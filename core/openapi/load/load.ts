@@ -63,6 +63,9 @@ export function parseSpec(file: string, read: (path: string) => string): Spec {
         security: security.map((all) =>
           all.fields().map(({ key: name }) => schemes.get(name) ?? { name, kind: "undefined", carrier: "" })
         ),
+        scopes: security.map((all) =>
+          all.fields().flatMap(({ value }) => Array.isArray(value) ? value.map(String) : [])
+        ),
       }];
     });
   });

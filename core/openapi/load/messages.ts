@@ -52,13 +52,15 @@ export class MessageReader {
       const node = written.resolved();
       const schema = node.get("schema");
       const swaggerTypes = this.swagger && !schema.isAbsent ? this.#swaggerTypes(operation, "produces") : [];
+      const [headers, nameOf] = [node.get("headers").fields(), ({ key }: Node) => key.toLowerCase()];
       return {
         status: written.key.toUpperCase().replace("DEFAULT", "default"),
         place: node,
         content: this.swagger
           ? swaggerTypes.map((type) => media(type, this.schemas.read(schema)))
           : this.#content(node.get("content")),
-        headers: node.get("headers").fields().map(({ key }) => key.toLowerCase()),
+        headers: headers.map(nameOf),
+        requiredHeaders: headers.filter((header) => Object(header.resolved().value).required === true).map(nameOf),
         links: node.get("links").fields().map((link) => link.resolved()).map((link) => ({
           operationId: link.get("operationId").text(),
           operationRef: link.get("operationRef").text(),
