@@ -44,12 +44,14 @@ export class Contract {
     for (const hop of [...redirects, call]) {
       const { request: { method, url }, response: { status } } = hop;
       const { pathname, origin } = new URL(url);
+      const deniesRoute = status === 404 || status === 405;
       const operation = origin === new URL(first.request.url).origin
-        ? this.#routes.find(method, pathname, prefixes)
+        ? this.#routes.find(method, pathname, prefixes) ??
+          (deniesRoute ? undefined : this.#routes.findSpanning(method, pathname, prefixes))
         : undefined;
       if (!operation) {
         // A redirect may lead out of the API, and a server that denies having the route agrees with the spec.
-        if (hop !== first || status === 404 || status === 405) continue;
+        if (hop !== first || deniesRoute) continue;
         return failed("Undocumented operation", `${this.spec.files[0]} has no ${method} ${pathname}`);
       }
       const response = responseFor(operation, status);
@@ -70,8 +72,11 @@ export class Contract {
           `${routeOf(operation)} answered ${type || "without one"}; ${response.place} lists ${listed}`,
         );
       }
-      if (!media.schema || method === "HEAD" || flatten(media.schema).format === "binary") continue;
-      const isText = typeOf(flatten(media.schema)) === "string" && type.startsWith("text/");
+      if (!media.schema || method === "HEAD") continue;
+      const flat = flatten(media.schema);
+      if (flat.format === "binary") continue;
+      // Spring documents a download as `byte`, and sends it as it is.
+      const isText = typeOf(flat) === "string" && type.startsWith("text/") && flat.format !== "byte";
       if (!isJson(type) && !isText) continue;
       if (!body) return { verdict: "unjudged", reason: "the response body was not kept" };
       const bytes = "path" in body

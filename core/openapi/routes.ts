@@ -1,4 +1,5 @@
 import { decoded } from "../policy/address.ts";
+import { flatten } from "./flatten.ts";
 import type { Operation, Spec } from "./spec.ts";
 
 interface Route {
@@ -27,19 +28,47 @@ export class Routes {
 
   /** The path counts after the spec's base path, after one of `prefixes`, or as it is, in that order. */
   find(method: string, path: string, prefixes: string[] = []): Operation | undefined {
-    const sent = segmentsOf(path).map(decoded);
-    for (const prefix of [...this.spec.basePaths, ...prefixes, ""]) {
-      const lead = segmentsOf(prefix).map(decoded);
-      if (lead.some((segment, at) => segment !== sent[at])) continue;
-      const rest = sent.slice(lead.length);
-      const fitting = this.#byLength.get(rest.length)?.filter(({ segments }) =>
-        segments.every((it, at) => typeof it === "string" ? it === rest[at] : it.test(rest[at] ?? ""))
-      );
-      const called = (name: string) => fitting?.find(({ operation }) => operation.method === name)?.operation;
-      const operation = called(method) ?? (method === "HEAD" ? called("GET") : undefined);
+    for (const rest of this.#remainders(path, prefixes)) {
+      const operation = called(method, this.#fitting(rest));
       if (operation) return operation;
     }
   }
+
+  /** For a path that fits no route, under any method: the longest whose last parameter could be the rest of it. */
+  findSpanning(method: string, path: string, prefixes: string[] = []): Operation | undefined {
+    const remainders = this.#remainders(path, prefixes);
+    if (remainders.some((rest) => this.#fitting(rest).length > 0)) return undefined;
+    for (const rest of remainders) {
+      for (let last = rest.length - 2; last >= 0; last--) {
+        const fitting = this.#fitting([...rest.slice(0, last), rest.slice(last).join("/")]);
+        const operation = called(method, fitting.filter(endsInFreeText));
+        if (operation) return operation;
+      }
+    }
+  }
+
+  #remainders(path: string, prefixes: string[]): string[][] {
+    const sent = segmentsOf(path).map(decoded);
+    return [...this.spec.basePaths, ...prefixes, ""].map((prefix) => segmentsOf(prefix).map(decoded))
+      .filter((lead) => lead.every((segment, at) => segment === sent[at])).map((lead) => sent.slice(lead.length));
+  }
+
+  #fitting(sent: string[]): Operation[] {
+    return this.#byLength.get(sent.length)?.filter(({ segments }) =>
+      segments.every((it, at) => typeof it === "string" ? it === sent[at] : it.test(sent[at] ?? ""))
+    ).map(({ operation }) => operation) ?? [];
+  }
+}
+
+function called(method: string, fitting: Operation[]): Operation | undefined {
+  return fitting.find((it) => it.method === method) ?? (method === "HEAD" ? called("GET", fitting) : undefined);
+}
+
+/** A number, a UUID or one of a list holds no slash. */
+function endsInFreeText({ parameters }: Operation): boolean {
+  const last = parameters.findLast((it) => it.in === "path");
+  const flat = last && flatten(last.schema);
+  return Boolean(flat && !flat.enum && flat.format !== "uuid" && (flat.type?.includes("string") ?? true));
 }
 
 function segmentsOf(path: string): string[] {

@@ -55,6 +55,8 @@ export interface Schema {
   if?: Schema;
   then?: Schema;
   else?: Schema;
+  /** Of a base with a discriminator: what stands for it in a response, which is the child that the value names. */
+  bySubtype?: Schema;
 }
 
 export const SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"] as const;

@@ -11,20 +11,31 @@ export interface Violation {
   place: string;
 }
 
-/** Checks values that travel one way. A request need not hold a `readOnly` field, nor a response a `writeOnly` one. */
+/** The library knows no `byte`, and its `url` refuses local hosts. Either alphabet of base64 will do. */
+const RESPONSE_FORMATS = {
+  byte: (text: string) => /^[\w+/\r\n-]*={0,2}[\r\n]*$/.test(text) && text.replace(/[=\r\n]/g, "").length % 4 !== 1,
+  url: (text: string) => URL.canParse(text) && !/\s/.test(text),
+};
+
+/** Checks values that travel one way. A request need not hold a `readOnly` field; a response holds no `writeOnly` one. */
 export class SchemaValidator {
-  readonly #validator = new Validator({}, { shortCircuit: false });
+  readonly #validator: Validator;
   readonly #addresses = new Map<Schema, string>();
   readonly #unregistered: Schema[] = [];
 
-  constructor(private direction: "request" | "response") {}
+  constructor(private direction: "request" | "response") {
+    this.#validator = new Validator({}, {
+      shortCircuit: false,
+      formats: direction === "response" ? RESPONSE_FORMATS : {},
+    });
+  }
 
   fits(schema: Schema, value: unknown): boolean {
     return this.#errors(schema, value).length === 0;
   }
 
   violations(schema: Schema, value: unknown): Violation[] {
-    return causesAmong(this.#errors(schema, value)).map((error) => describe(error, schema, value));
+    return causesAmong(this.#errors(schema, value)).map((error) => describe(error, schema, value, this.#standIn));
   }
 
   #errors(schema: Schema, value: unknown): OutputUnit[] {
@@ -35,6 +46,8 @@ export class SchemaValidator {
     return this.#validator.validateAt(value, address).errors;
   }
 
+  readonly #standIn = (schema: Schema): Schema => this.direction === "response" && schema.bySubtype || schema;
+
   #addressOf(schema: Schema): string {
     let address = this.#addresses.get(schema);
     if (address) return address;
@@ -44,8 +57,10 @@ export class SchemaValidator {
   }
 
   /** Keeps the structure, so that an error's keyword location can be followed through the original. */
-  #translate(schema: Schema, excusedAbove: string[]): SchemaObject {
-    const { place: _, name: _name, examples: _examples, description: _description, ...keywords } = schema;
+  #translate(written: Schema, excusedAbove: string[]): SchemaObject {
+    const schema = this.#standIn(written);
+    const { place: _, name: _name, examples: _examples, description: _description, bySubtype: _by, ...keywords } =
+      schema;
     const flag = this.direction === "request" ? "readOnly" : "writeOnly";
     const properties = schema.required || schema.allOf ? [...flatten(schema).properties] : [];
     const excused = [...excusedAbove, ...properties.flatMap(([name, inner]) => flatten(inner)[flag] ? name : [])];
@@ -57,11 +72,25 @@ export class SchemaValidator {
     for (const key of SCHEMA_MAPS) {
       if (schema[key]) result[key] = Object.fromEntries([...schema[key]].map(([name, part]) => [name, inner(part)]));
     }
+    if (this.direction === "response") {
+      for (const [name, part] of schema.properties ?? []) {
+        if (flatten(part).writeOnly) Object(result.properties)[name] = { not: {} };
+      }
+      Object.assign(result, boundsOf(schema));
+    }
     // One part of an allOf may require what another marks.
     const requiresExcused = (part: Schema) => flatten(part).required.some((name) => excused.includes(name));
     if (schema.allOf?.some(requiresExcused)) result.allOf = schema.allOf.map((part) => this.#translate(part, excused));
     return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined));
   }
+}
+
+/** Its own bounds, within those of a format such as `int32`. */
+function boundsOf({ format = "", minimum = -Infinity, maximum = Infinity }: Schema): Partial<Schema> {
+  const [, unsigned, bits] = /^(u?)int(8|16|32|64)$/.exec(format) ?? [];
+  if (!bits) return {};
+  const size = 2 ** (Number(bits) - (unsigned ? 0 : 1));
+  return { minimum: Math.max(minimum, unsigned ? 0 : -size), maximum: Math.min(maximum, size - 1) };
 }
 
 /** The errors that no other explains. Where no branch of a choice fits, they are those of the one that comes closest. */
@@ -72,7 +101,8 @@ function causesAmong(errors: OutputUnit[]): OutputUnit[] {
     const isBelow = (other?: OutputUnit) => other?.keywordLocation.startsWith(`${error.keywordLocation}/`);
     const isChoice = error.keyword === "anyOf" || error.keyword === "oneOf";
     if (!isChoice) {
-      if (!isBelow(errors[at])) causes.push(error);
+      // The errors of `then` or `else` follow that of their `if`.
+      if (!isBelow(errors[at]) && error.keyword !== "if") causes.push(error);
       continue;
     }
     const first = at;
@@ -104,13 +134,17 @@ function describe(
   { keyword, keywordLocation, instanceLocation, error }: OutputUnit,
   root: Schema,
   whole: unknown,
+  standIn: (schema: Schema) => Schema,
 ): Violation {
-  const { schema, via } = schemaAt(root, stepsOf(keywordLocation).slice(0, -1));
+  const { schema, via } = schemaAt(root, stepsOf(keywordLocation).slice(0, -1), standIn);
   const value = stepsOf(instanceLocation).reduce((outer, step) => Object(outer)[step], whole);
   const pointer = decodeURIComponent(instanceLocation.slice(1));
   const at = (place: Place, message: string) => ({ pointer, message, place: String(place) });
   const place = `${schema.place}/${keyword}`;
   const limit = schema[keyword as keyof Schema];
+  if (/^m..imum$/.test(keyword) && (boundsOf(schema)[keyword as keyof Schema] ?? limit) !== limit) {
+    return at(`${schema.place}/format`, `breaks format: ${schema.format}`);
+  }
   switch (keyword) {
     case "type":
       return at(place, `is ${kindOf(value)}, not ${schema.type?.join(" or ")}`);
@@ -119,6 +153,9 @@ function describe(
       return { ...at(place, "is missing"), pointer: `${pointer}/${name.replaceAll("~", "~0").replaceAll("/", "~1")}` };
     }
     case "not":
+      if (via === "properties" && flatten(schema).writeOnly) {
+        return at(schema.place, "is writeOnly, and must not be sent");
+      }
       return at(schema.place, /Properties$/.test(via) ? "is not a documented field" : "is not allowed");
     case "enum":
       return at(place, `is not ${schema.enum?.length === 1 ? "" : "one of "}${JSON.stringify(limit).slice(1, -1)}`);
@@ -129,12 +166,12 @@ function describe(
   }
 }
 
-function schemaAt(root: Schema, steps: string[]): { schema: Schema; via: string } {
+function schemaAt(root: Schema, steps: string[], standIn: (schema: Schema) => Schema): { schema: Schema; via: string } {
   let [schema, via] = [root, ""];
   while (steps.length > 0) {
     const step = steps.shift() as keyof Schema | "$ref";
     if (step === "$ref") continue;
-    const inner = schema[via = step];
+    const inner = standIn(schema)[via = step];
     const next = inner instanceof Map
       ? inner.get(steps.shift() ?? "")
       : Array.isArray(inner)

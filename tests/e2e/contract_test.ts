@@ -17,11 +17,26 @@ const SCHEMAS = {
   },
   Cat: { allOf: [ref("Pet"), object({ "lives?": INTEGER })] },
   Dog: { allOf: [ref("Pet"), object({ "tricks?": INTEGER })] },
+  Shape: {
+    ...object({ kind: TEXT, "inner?": { allOf: [ref("Shape")], nullable: true } }),
+    discriminator: { propertyName: "kind", mapping: { round: "#/components/schemas/Circle" } },
+  },
+  Circle: { allOf: [ref("Shape"), object({ radius: INTEGER })] },
+  Ring: { allOf: [ref("Circle"), object({ hole: INTEGER })] },
+  File: object({
+    "size?": { ...INTEGER, format: "int32" },
+    "data?": { ...TEXT, format: "byte" },
+    "link?": { ...TEXT, format: "url" },
+    password: { ...TEXT, writeOnly: true },
+  }),
 };
 const SPEC = spec({
   "/books/{id}": { get: answers(200, ref("Book"), { "4XX": { description: "" }, 302: {} }) },
   "/books/mine": { get: answers(200) },
   "/pets/{id}": { get: answers(200, ref("Pet")) },
+  "/shapes/{id}": { parameters: [{ name: "id", in: "path", schema: INTEGER }], get: answers(200, ref("Shape")) },
+  "/files/{path}": { get: answers(200, ref("File")) },
+  "/files/{path}/lock": { post: answers(200) },
 }, SCHEMAS);
 const BOOK = { id: 1, authors: [{ name: "A" }] };
 const answering = (body, init) => () => Response.json(body, init);
@@ -54,6 +69,25 @@ Deno.test("the contract gate judges status, content type and the whole body, and
     "/books/8": [answering({ ...BOOK, "a/b": 1 }), "\n/a~1b is not a documented field"],
     "/books/9": [raw('{"canary":'), "it is not JSON"],
     "/pets/3": [answering({ kind: "cat", lives: 1.5 }), "\n/lives is number, not integer"],
+    "/shapes/1": [answering({ kind: "round", radius: 1, inner: { kind: "Shape", inner: null } })],
+    "/shapes/2": [
+      answering({ kind: "round" }),
+      ":\n/radius is missing (openapi.yaml#/components/schemas/Circle/allOf/1/required)",
+    ],
+    "/shapes/3": [
+      answering({ kind: "Shape", inner: { kind: "Ring", radius: 1, hole: "" } }),
+      ":\n/inner/hole is string, not integer",
+    ],
+    "/shapes/4/sides": [answering({ kind: "Shape" }), "Undocumented operation"],
+    "/files/1": [answering({ size: 2 ** 31 - 1, data: "YQ==", link: "http://localhost:3000/a" })],
+    "/files/2": [answering({ size: 2 ** 31 }), "/size breaks format: int32"],
+    "/files/3": [answering({ data: "not base64!" }), "/data breaks format: byte"],
+    "/files/4": [answering({ link: "nowhere" }), "/link breaks format: url"],
+    "/files/5": [answering({ password: "canary" }), "/password is writeOnly, and must not be sent"],
+    "/files/a/b.txt": [answering({})],
+    "/files/a/c.txt": [answering([]), "breaks the schema of GET /files/{path}"],
+    "/files/a/gone": [answering({}, { status: 404 })],
+    "/files/a/lock": [answering({}), "Undocumented operation"],
     "/other": [answering({}), "Undocumented operation: openapi.yaml has no GET /other"],
   };
   await using api = startApi(Object.fromEntries(Object.entries(cases).map(([path, [route]]) => [path, route])));

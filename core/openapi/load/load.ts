@@ -69,8 +69,7 @@ export function parseSpec(file: string, read: (path: string) => string): Spec {
       }];
     });
   });
-  for (const node of (swagger?.get("definitions") ?? components.get("schemas")).fields()) schemas.read(node);
-  schemas.finish();
+  schemas.finish(swagger?.get("definitions") ?? components.get("schemas"));
   const servers = serversOf(root, Boolean(swagger));
   const basePaths = servers.map((url) => url.replace(/^(?:[^/]*\/\/[^/]*|\.)?\/*/, "/").replace(/\/+$/, ""));
   return { files: [...documents.roots.keys()], server: servers[0] ?? "", basePaths, operations, warnings };

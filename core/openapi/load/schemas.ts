@@ -1,6 +1,6 @@
 // Reads the schemas of every OpenAPI version as JSON Schema 2020-12.
 import { posix } from "node:path";
-import type { Problem } from "../../problems/problem.ts";
+import { type Problem, ProblemError } from "../../problems/problem.ts";
 import { suggestAmong } from "../../problems/suggest.ts";
 import {
   type JsonType,
@@ -12,6 +12,7 @@ import {
   UPPER_BOUNDS,
 } from "../spec.ts";
 import { isRecord, type Node } from "./node.ts";
+import { type Base, linkSubtypes } from "./subtypes.ts";
 
 const TYPES: JsonType[] = ["string", "number", "integer", "boolean", "array", "object", "null"];
 const NUMBERS = [...LOWER_BOUNDS, ...UPPER_BOUNDS, "multipleOf"] as const;
@@ -27,6 +28,7 @@ export class SchemaReader {
   /** Each schema is filled in after it is handed out, so that neither cycles nor long chains recurse. */
   readonly #unread: [Node, Schema][] = [];
   readonly #unions: [Node, Schema][] = [];
+  readonly #bases: Base[] = [];
 
   constructor(private warnings: Problem[]) {}
 
@@ -45,7 +47,8 @@ export class SchemaReader {
   }
 
   /** Call it once, after the last `read`. */
-  finish(): void {
+  finish(definitions: Node): void {
+    const defined = new Map(definitions.fields().map((node) => [this.read(node), node.key]));
     const filled = (): void => {
       for (let next; (next = this.#unread.pop());) this.#fill(...next);
     };
@@ -55,6 +58,7 @@ export class SchemaReader {
       filled();
       separate(union, node.get("discriminator").record().propertyName, mapping);
     }
+    linkSubtypes(this.#bases, defined);
   }
 
   #referred(reference: Node): Schema {
@@ -87,6 +91,22 @@ export class SchemaReader {
       schema.enum = schema.enum.map((value) => typeof value === "object" ? value : String(value));
     }
     if (isRecord(raw.discriminator) && (schema.oneOf ?? schema.anyOf)) this.#unions.push([node, schema]);
+    else if (raw.discriminator) this.#readBase(node.get("discriminator"), whole);
+  }
+
+  /** In Swagger 2, a discriminator is just the property's name. */
+  #readBase(discriminator: Node, schema: Schema): void {
+    const { propertyName = discriminator.value, mapping } = Object(discriminator.value);
+    try {
+      this.#bases.push({
+        schema,
+        property: String(propertyName),
+        mapping: mapping ? this.#mappingOf(discriminator) : [],
+      });
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      this.warnings.push(discriminator.problem(`the children are not checked: ${error.message}`, "Mend the mapping."));
+    }
   }
 
   #readKeyword(field: Node, schema: Schema): void {
@@ -104,7 +124,7 @@ export class SchemaReader {
     } else if (key === "readOnly" || key === "writeOnly" || key === "uniqueItems") schema[key] = field.flag();
     else if (key === "pattern") schema.pattern = this.#patternOf(field, field.text() ?? "");
     else if (key === "contentMediaType" || key === "contentEncoding") {
-      if (key === "contentEncoding") schema.format = "byte";
+      if (key === "contentEncoding") schema.format = /base64/i.test(String(value)) ? "byte" : schema.format;
       else if (!/json/.test(String(value))) schema.format ??= "binary";
     } else if (key === "dependentRequired") {
       const lists = field.fields().map((list) => [list.key, list.items().map((name) => name.requiredText())]);
