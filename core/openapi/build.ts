@@ -1,6 +1,7 @@
 // From the spec to changes in the project: planned and validated first, and written only when asked.
 import { parseMessage } from "../hurl/output.ts";
 import { countLines } from "../hurl/scanner.ts";
+import { snakeCase } from "../names/words.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
@@ -11,7 +12,7 @@ import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { TEST_SIZE_LIMIT } from "../suite/test_file.ts";
 import { type Gap, type GeneratedTest, generateSuite } from "./generate/suite.ts";
-import { loadSpec, loadSpecAt } from "./project_spec.ts";
+import { loadSpec, loadSpecAt, policyAt } from "./project_spec.ts";
 import type { Spec } from "./spec.ts";
 
 export interface BuildRequest {
@@ -24,6 +25,8 @@ export interface BuildPlan {
   operations: number;
   tests: number;
   changes: Change[];
+  /** Files in the place of generated ones that have no checksum, and so are the user's. */
+  owned: string[];
   gaps: Gap[];
   warnings: Problem[];
   /** Those that the tests use and that the policy's defaults do not set. */
@@ -35,6 +38,9 @@ export interface BuildProgress {
   done: number;
   total: number;
 }
+
+/** As in the generator's file names. */
+const SLUG_LENGTH = 100;
 
 export async function planBuild(
   request: BuildRequest,
@@ -54,9 +60,10 @@ export async function planBuild(
     (done, total) => onProgress?.({ stage: "Generating", done, total }),
   );
   if (errors.length > 0) throw new ProblemError(errors);
-  const earlier = changedFrom === undefined
-    ? []
-    : generateSuite(loadSpecAt(files, policy, changedFrom, shell), policy, tags).tests;
+  const document = changedFrom === undefined ? undefined : policyAt(files, changedFrom, shell);
+  const earlier = changedFrom !== undefined && document
+    ? generateSuite(loadSpecAt(files, policy, changedFrom, shell), { ...policy, document }, tags).tests
+    : [];
   const asBefore = new Map(earlier.map(({ path, text }) => [path, text]));
   const due = tests.filter(({ path, text }) => asBefore.get(path) !== text);
   onProgress?.({ stage: "Validating with hurlfmt", done: 0, total: 0 });
@@ -71,12 +78,19 @@ export async function planBuild(
     const example = { path: ENV_EXAMPLE, text: envExample(spec, needs) };
     changes.push(...changeFor(files, example));
   }
+  const owned = new Set(changes.filter(({ kind, before = "" }) => kind === "edited" && !checksumsIn(before).recorded));
   for (const path of present.difference(new Set(tests.map(({ path }) => path)))) {
     const before = files.read(path, TEST_SIZE_LIMIT);
     const { recorded, actual } = checksumsIn(before);
-    if (recorded && sourceOf(before) === "openapi") {
+    if (!recorded || sourceOf(before) !== "openapi") continue;
+    const id = /^# entroping: operation_id=(.*)/m.exec(before)?.[1];
+    if (isGeneratedName(path, id)) {
       changes.push({ path, kind: "obsolete", before, isStale: recorded === actual, fixtures: [] });
     }
+    const skip = gaps.find(({ operationId, cause }) => operationId === id && cause === "skipped");
+    if (!skip) continue;
+    const message = `this test still calls ${skip.route}, which openapi.skip lists`;
+    warnings.push({ file: path, message, hint: "Delete it, or every run will send that request." });
   }
   const rejection = await validation;
   if (rejection) throw invalid(due, rejection);
@@ -85,11 +99,21 @@ export async function planBuild(
     spec: spec.files[0] ?? "",
     operations: spec.operations.length,
     tests: tests.length,
-    changes,
+    changes: changes.filter((change) => !owned.has(change)),
+    owned: [...owned].map(({ path }) => path),
     gaps,
     warnings,
     variables,
   };
+}
+
+/** Under another name than its operation gives, a file is a copy that the user has made. */
+function isGeneratedName(path: string, operationId = ""): boolean {
+  const name = path.slice(GENERATED_FOLDER.length + 1, -".hurl".length);
+  const [, refusal] = /^(?:negative|security)\/(.*)/.exec(name) ?? [];
+  const slug = snakeCase(operationId).slice(0, SLUG_LENGTH) || "operation";
+  if (refusal) return refusal.startsWith(`${slug}_`);
+  return [slug, "setup", "teardown"].some((stem) => stem === name || stem === name.replace(/_\d+$/, ""));
 }
 
 /** The spec's own server may be production, so only one on this machine is offered. */

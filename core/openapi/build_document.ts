@@ -31,7 +31,7 @@ function unlockHint(unlock: string): string {
 }
 
 /** The operations without a test, and the warnings. Unless `complete`, only the commonest reasons. */
-export function planRemarks({ gaps, warnings }: BuildPlan, complete: boolean): Block[] {
+export function planRemarks({ gaps, warnings, owned }: BuildPlan, complete: boolean): Block[] {
   const { unsupported = [], unreachable = [] } = Object.groupBy(gaps, ({ cause }) => cause);
   const groups = [...Map.groupBy(unreachable, ({ reason, unlock }) => `${reason} ${unlock}`).values()].sort((a, b) =>
     b.length - a.length
@@ -59,6 +59,13 @@ export function planRemarks({ gaps, warnings }: BuildPlan, complete: boolean): B
   return [
     ...section(`Not exercised: ${counted(unreachable.length, "operation")}`, blocks),
     ...[...named, ...warnings].map((warning) => problemBlock("warning", warning)),
+    ...owned.length > 0
+      ? [
+        paragraph(
+          toned("muted", `Yours, having no checksum line, so left alone: ${someOf(owned, complete ? Infinity : 3)}`),
+        ),
+      ]
+      : [],
   ];
 }
 

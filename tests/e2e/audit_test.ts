@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { answers, object, spec, specProject, TEXT } from "../support/openapi.ts";
-import { gets } from "../support/project.ts";
+import { gets, policy } from "../support/project.ts";
 
 const URL = "http://127.0.0.1:1";
 const audit = async (app, args = "") => {
@@ -80,4 +80,13 @@ Deno.test("the diff reads every file of the spec as it was at the ref, and only 
     /breaking +GET \/books[^]*1 breaking change since HEAD/,
   );
   assert.match((await app.entroping("architect audit --changed-from gone")).err, /git knows no such branch/);
+});
+
+Deno.test("the diff finds a moved spec by the policy as it was at the ref", async () => {
+  using app = specProject(URL, spec({ "/a": { get: answers(200) } }));
+  await app.commit();
+  await app.git("rm", "-q", "openapi.yaml");
+  app.write({ "api/v2.yaml": spec({}), "qanstitution.yaml": policy(URL, [], { sources: { spec: "api/v2.yaml" } }) });
+  const { findings } = (await audit(app, "--changed-from HEAD")).openapi_diff;
+  assert.deepEqual(findings.map(({ code }) => code), ["OPENAPI_OPERATION_REMOVED"]);
 });

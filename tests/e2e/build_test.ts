@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { filesUnder } from "../support/files.ts";
 import { LIBRARY_SPEC } from "../support/library.ts";
 import { answers, object, ref, spec, specProject, takes, TEXT } from "../support/openapi.ts";
+import { policy } from "../support/project.ts";
 import { NEEDS_TMUX, onTerminal } from "../support/terminal.ts";
 
 const URL = "http://127.0.0.1:1";
@@ -166,4 +167,42 @@ Deno.test("Studio writes only what is accepted, and not over a file that has cha
   await terminal.shows(/Coverage › a[^]*generated\/a.hurl/);
   terminal.press("q");
   await terminal.shows(/exit 0/);
+});
+
+Deno.test("a new skip counts as a change, and a test that is kept in spite of it is a warning", async () => {
+  using app = specProject(URL, LIBRARY_SPEC);
+  await app.build();
+  await app.commit();
+  const id = /operation_id=(.*)/.exec(app.generated("delete_loan"))[1];
+  app.write({ "qanstitution.yaml": policy(URL, [], { sources: { spec: "openapi.yaml" }, openapi: { skip: [id] } }) });
+  assert.match((await app.entroping("architect build --check --changed-from HEAD")).out, /lend.hurl +out of date/);
+  assert.match(await app.build("--changed-from HEAD"), /warning: this test still calls DELETE .*\n.*delete_loan.hurl/);
+  assert.doesNotMatch(await app.build("--prune"), /still calls/);
+  assert.equal((await app.entroping("architect build --check")).code, 0);
+  assert(!everything(app).some(([path, text]) => path.endsWith(".hurl") && /^DELETE .*\/loans\//m.test(text)));
+});
+
+Deno.test("a file without a checksum, and a copy, are the user's; --prune names what it deletes", async () => {
+  using app = specProject(URL, reads({ a: "old", b: "old" }));
+  await app.build();
+  const mine = app.generated("a").replace(/.*checksum.*\n/, "");
+  app.write({
+    "tests/generated/a.hurl": mine,
+    "tests/generated/my_b.hurl": app.generated("b"),
+    "tests/generated/b_copy.hurl": app.generated("b"),
+    "openapi.yaml": reads({ a: "new" }),
+  });
+  assert.doesNotMatch(await app.build(), /jsonpath|my_b/);
+  assert.match(await app.build("--force --prune"), /deleted +tests\/generated\/b.hurl\n[^]*left alone: \S+\/a.hurl/);
+  assert.deepEqual([app.generated("a"), filesUnder(app.root, "tests/generated/").length], [mine, 3]);
+  assert.equal((await app.entroping("architect build --check")).code, 0);
+});
+
+Deno.test("--check says that --tag must be repeated, and keeps it in the command that it suggests", async () => {
+  using app = specProject(URL, reads({ a: "old" }));
+  const check = async (args = "") => (await app.entroping(`architect build --check ${args}`)).out;
+  assert.match(await check("--tag nightly"), /Run: entroping architect build --new --tag nightly/);
+  await app.build("--tag nightly");
+  assert.match(await check(), /built with --tag nightly, repeat that/);
+  assert.match(await check("--tag nightly"), /up to date/);
 });
