@@ -55,13 +55,22 @@ export class SchemaComparer {
     this.#settle(this.#pairOf(...part.likeliest));
     const candidates = this.#candidates(part);
     for (const pair of candidates) this.#settle(pair);
-    // Of two that rank alike, the closer differs less in itself and its fields. Another type is the furthest.
-    const distance = ({ differences, parts }: Pair) =>
-      differences.some(({ kind }) => kind === "retyped") ? Number.MAX_SAFE_INTEGER : differences.length +
-        parts.filter(({ likeliest }) => this.#pairOf(...likeliest).differences.length > 0).length;
-    return eligible(part, candidates).reduce((best, it) =>
-      (it.rank - best.rank || distance(it) - distance(best)) < 0 ? it : best
+    return this.#eligible(part, candidates).reduce((best, it) =>
+      (it.rank - best.rank || this.#distance(it) - this.#distance(best)) < 0 ? it : best
     );
+  }
+
+  /** Where the likeliest is plainly the same branch, a loose fit with another would hide what has become of it. */
+  #eligible({ isNamesake }: Part, candidates: Pair[]): Pair[] {
+    const isPlain = candidates.length > 1 && (isNamesake || this.#distance(candidates[0] as Pair) === 0);
+    return isPlain ? candidates.filter(({ rank }, at) => at === 0 || rank === SAME) : candidates;
+  }
+
+  /** How much it differs in itself and its fields. Another type is the furthest. */
+  #distance({ differences, parts }: Pair): number {
+    if (differences.some(({ kind }) => kind === "retyped")) return Number.MAX_SAFE_INTEGER;
+    const differs = ({ likeliest }: Part) => this.#pairOf(...likeliest).differences.length > 0;
+    return differences.length + parts.filter(differs).length;
   }
 
   /** Takes pairs to be the same until shown otherwise, which ends cycles. A rank only rises, so at most twice. */
@@ -79,13 +88,9 @@ export class SchemaComparer {
           if (!inner.holders) queue.add(inner);
           (inner.holders ??= new Set()).add(pair);
         }
-        pair.rank = Math.max(pair.rank, Math.min(...eligible(part, candidates).map(({ rank }) => rank)));
+        pair.rank = Math.max(pair.rank, Math.min(...this.#eligible(part, candidates).map(({ rank }) => rank)));
       }
       if (pair.rank > known) pair.holders?.forEach((holder) => queue.add(holder));
     }
   }
-}
-
-function eligible({ isNamesake }: Part, candidates: Pair[]): Pair[] {
-  return isNamesake ? candidates.filter(({ rank }, at) => at === 0 || rank === SAME) : candidates;
 }

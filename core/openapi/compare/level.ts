@@ -12,7 +12,7 @@ export interface Part {
   likeliest: Sides;
   /** For a branch of a choice, which need fit only one of the other side's. */
   others?(): Sides[];
-  /** The likeliest has the branch's name. A loose fit with another would then only hide what has become of it. */
+  /** The likeliest has the branch's name. */
   isNamesake?: boolean;
 }
 

@@ -176,4 +176,6 @@ Deno.test("a branch is compared with its namesake, unless another is what it was
   const before = choice({ User, Empty });
   assert.equal(changes(before, choice({ Empty, User: object({ a: TEXT }) })), "error RESPONSE_REQUIRED_FIELD_REMOVED");
   assert.equal(changes(before, choice({ User: Empty, Empty: User })), "");
+  const inline = (user) => ({ anyOf: [Empty, object({ users: { type: "array", items: user } })] });
+  assert.equal(breaks(inline(User), inline(object({ a: TEXT })))[1], true);
 });
