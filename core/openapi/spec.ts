@@ -55,6 +55,8 @@ export interface Schema {
   if?: Schema;
   then?: Schema;
   else?: Schema;
+  /** Of a base with a discriminator: what stands for it in a response, which is the child that the value names. */
+  bySubtype?: Schema;
 }
 
 export const SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"] as const;
@@ -124,6 +126,7 @@ export interface Response {
   content: Media[];
   /** In lower case. */
   headers: string[];
+  requiredHeaders: string[];
   links: Link[];
 }
 
@@ -149,6 +152,8 @@ export interface Operation {
   responses: Response[];
   /** Any one of these lists will do. An empty one lets anybody in. */
   security: Scheme[][];
+  /** What each list of `security` demands besides. */
+  scopes: string[][];
 }
 
 export interface Spec {
