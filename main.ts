@@ -8,5 +8,6 @@ supervise(Deno.args, {
   hurl: entry("./workers/hurl/entry"),
   engine: entry("./workers/engine/entry"),
   viewer: entry("./workers/engine/entry"),
+  proxy: entry("./workers/proxy/entry"),
   download: entry("./workers/download/entry"),
 });

@@ -10,6 +10,7 @@ const ENTRIES = [
   "workers/hurl/entry.ts",
   "workers/download/entry.ts",
   "workers/engine/entry.ts",
+  "workers/proxy/entry.ts",
 ];
 
 /** Each source file's imports, as paths from the root or package specifiers. `deno info` does not follow workers. */

@@ -2,10 +2,12 @@
 import {
   ENVS_FOLDER,
   LOCK_FILE,
+  MOCKS_FOLDER,
   POLICY_FILE,
   REPORTS_FOLDER,
   stagingPath,
   STATE_FOLDER,
+  SYSTEM_AUTHORITIES,
   TESTS_FOLDER,
 } from "../core/project/layout.ts";
 import { hurlPrograms, namedPaths } from "./launch.ts";
@@ -25,7 +27,8 @@ export interface Grant {
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
 const HOST = "<the import's host>";
-const NAMED = "<the reports named on the command line>";
+const SCOPE = "<its own port, and the hosts in the capture scope>";
+const NAMED = "<the files named on the command line>";
 const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
 export const LOOPBACK = "127.0.0.1";
 
@@ -45,6 +48,15 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
   run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
   report: { read: [PROJECT, NAMED], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   architect: { ...RUNS_TESTS, write: [...LOADS_POLICY.write, ...GENERATED] },
+  /** The desktop starts the command that the user gave. */
+  watch: { ...LOADS_POLICY, read: [PROJECT, ...SYSTEM_AUTHORITIES], workers: ["proxy", "download", "desktop"] },
+  import: { ...LOADS_POLICY, read: [PROJECT, NAMED], workers: ["download"] },
+  freeze: {
+    ...LOADS_POLICY,
+    write: [...RUNS_TESTS.write, ...GENERATED, `${MOCKS_FOLDER}/`],
+    workers: ["hurl", "download"],
+  },
+  map: { read: [PROJECT], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
@@ -73,15 +85,25 @@ export const DEFAULT_GRANT: Grant = { env: true };
 export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: [HURL], sys: ["setPriority"] },
   download: { net: [HOST] },
-  engine: { ...RUNS_TESTS, write: [...RUNS_TESTS.write, ...GENERATED], sys: ["setPriority"] },
+  /** Its libraries read environment variables as they load. */
+  proxy: { net: [SCOPE], env: true },
+  engine: {
+    ...RUNS_TESTS,
+    write: [...RUNS_TESTS.write, ...GENERATED],
+    sys: ["setPriority"],
+    workers: [...RUNS_TESTS.workers, "proxy"],
+  },
   viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 
 export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerRequest): Deno.PermissionOptionsObject {
   const { root, scratch } = launch;
   const host = request?.worker === "download" ? request.host : "";
+  const reach = request?.worker !== "proxy"
+    ? []
+    : request.reach === true || [`${LOOPBACK}:${request.listensOn}`, ...request.reach];
   const programs = Object.values(hurlPrograms(request?.worker === "hurl" ? request.program : undefined));
-  const place = (path: string) => path === SCRATCH ? scratch : `${root}/${path}`;
+  const place = (path: string) => path === SCRATCH ? scratch : path.startsWith("/") ? path : `${root}/${path}`;
   const withStaging = (path: string) =>
     path === SCRATCH || path.endsWith("/") ? path : [path, stagingPath(path, Deno.pid)];
   // Deno would read an empty list as "everything".
@@ -89,7 +111,7 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
   return {
     read: only(grant.read?.flatMap((path) => path === NAMED ? namedPaths(launch) : place(path))),
     write: only(grant.write?.flatMap(withStaging).map(place)),
-    net: only(grant.net?.map((name) => name === HOST ? host : name)),
+    net: reach === true || only(grant.net?.flatMap((name) => name === HOST ? host : name === SCOPE ? reach : name)),
     run: only(grant.run?.flatMap((name) => name === HURL ? programs : name)),
     env: grant.env ?? false,
     sys: only(grant.sys),

@@ -2,6 +2,8 @@
 import type { HurlRunner } from "../core/hurl/runner.ts";
 import type { Download } from "../core/policy/remote_imports.ts";
 import { ProblemError } from "../core/problems/problem.ts";
+import type { CapturePorts } from "../core/traffic/capture.ts";
+import type { Proxy } from "../core/traffic/proxy.ts";
 import { type FromWorker, type Launch, type ServiceRequest, type ToWorker, workerScope } from "./protocol.ts";
 import { connect, type Connection, type Remote, serve } from "./rpc.ts";
 
@@ -22,6 +24,7 @@ export interface Host extends Launch {
   /** While this holds after a signal, there is no deadline for stopping. A second one still ends the command. */
   lingerWhen(needsTime: () => boolean): void;
   download: Download;
+  proxy: CapturePorts["proxy"];
   /** Starts another worker that this one's grant lists. */
   open<Api extends Remote<Api>>(request: ServiceRequest): Sibling<Api>;
   /** Commands to run in turn once this one has succeeded. */
@@ -89,6 +92,7 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
       }
       return hurl.api;
     },
+    proxy: (listensOn, reach) => open<Proxy>({ worker: "proxy", listensOn, reach }),
     async download(url, limitBytes) {
       const { hostname, port, protocol } = new URL(url);
       const host = `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;

@@ -28,10 +28,10 @@ export function rootFor(args: string[], cwd: string, scratch: string): string {
   }
 }
 
-/** The reports that the command is told to read, which may lie outside the project. */
+/** The files that the command is told to read, which may lie outside the project. */
 export function namedPaths({ args, cwd }: Launch): string[] {
   const words = args.filter((arg) => !arg.startsWith("-"));
-  const paths = words[0] === "report" ? words.slice(2) : [optionIn(args, "--timings")];
+  const paths = words[0] === "report" || words[0] === "import" ? words.slice(2) : [optionIn(args, "--timings")];
   return paths.flatMap((path) => !path ? [] : path.startsWith("/") ? path : `${cwd}/${path}`);
 }
 

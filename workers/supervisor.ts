@@ -24,7 +24,7 @@ const ECHO_MS = 250;
 
 /** Runs the command in a worker with its grant, and owns its signals, its exit code and the clean-up. */
 export function supervise(args: string[], entries: Entries): void {
-  const desktop = createDesktop();
+  const desktop = createDesktop(args);
   let command: Running | undefined;
   let scratch = "";
   let signalExitCode: number | undefined;

@@ -1,7 +1,7 @@
 import { counted } from "../document/wording.ts";
 import { MINIMUM_HURL } from "../hurl/version.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
-import { countExchanges } from "../platform/traffic_store.ts";
+import { TrafficStore } from "../platform/traffic_store.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { POLICY_FILE, TESTS_FOLDER, TRAFFIC_STORE } from "../project/layout.ts";
 import type { RunPorts } from "../run/run.ts";
@@ -32,7 +32,8 @@ export async function diagnose(ports: RunPorts, forCi: boolean) {
   const waiverNotices = policy ? reviewWaivers(policy, files, new Date()).notices : [];
   let exchanges: number | undefined;
   const trafficCheck = await checked(() => {
-    exchanges = countExchanges(files);
+    using store = TrafficStore.read(files);
+    exchanges = store?.sessions().reduce((sum, { record_count }) => sum + record_count, 0);
     return ok(exchanges === undefined ? "none recorded" : counted(exchanges, "exchange"));
   });
   const tests = await checked(() => checkTests(files));

@@ -42,3 +42,12 @@ export function encodedLine([name, value]: Pair): string {
 export function inJsonString(text: string): string {
   return JSON.stringify(text).slice(1, -1).replace(/\{(?=\{|$)/g, "\\u007b");
 }
+
+export function jsonPathOf(path: (string | number)[]): string | undefined {
+  // No supported Hurl reads a quote, a backslash or a control character in a key as the others do.
+  if (path.some((step) => /['\\\p{Cc}]/u.test(String(step)))) return undefined;
+  const spelled = path.map((step) =>
+    typeof step === "number" ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `['${step}']`
+  );
+  return `$${spelled.join("")}`;
+}

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 
-/** Short: it tells an edit from none, and guards nothing. */
-export function checksumOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+/** SHA-256. The short form tells an edit from none, and guards nothing. */
+export function checksumOf(content: string | Uint8Array, form: "short" | "whole" = "short"): string {
+  return createHash("sha256").update(content).digest("hex").slice(0, form === "short" ? 12 : undefined);
 }

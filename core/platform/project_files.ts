@@ -101,14 +101,14 @@ export class ProjectFiles {
   }
 
   /** Replaces the files only once all of them are safely on disk. */
-  write(files: [path: string, content: string | Uint8Array][]): void {
+  write(files: [path: string, content: string | Uint8Array][], access?: "private"): void {
     const staged: string[] = [];
     try {
       for (const [path, content] of files) {
         this.#prepare(path, staged);
         staged.push(path);
         const bytes = typeof content === "string" ? encoder.encode(content) : content;
-        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), bytes));
+        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), bytes, access && { mode: 0o600 }));
       }
       for (const [path] of files) this.#publish(path);
     } catch (error) {

@@ -106,6 +106,12 @@ const openapi = z.strictObject({
   ),
 });
 
+const capture = z.strictObject({
+  body_kilobytes: about("How much of each body is stored.", z.prefault(count(1, 16_384), 256)),
+  keep_exchanges: about("Past this many, the oldest are dropped.", z.prefault(count(1, 100_000_000), 1_000_000)),
+  keep_megabytes: about("Past this size, the oldest are dropped.", z.prefault(count(1, 1_000_000), 4096)),
+});
+
 export const policySchema = z.strictObject({
   project: oneLine,
   version: z.optional(label),
@@ -130,6 +136,7 @@ export const policySchema = z.strictObject({
     {},
   ),
   openapi: about("Overrides for the tests that are generated from sources.spec.", z.prefault(openapi, {})),
+  capture: about("Limits on recorded traffic.", z.prefault(capture, {})),
   settings: z.prefault(settings, {}),
 });
 

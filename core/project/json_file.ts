@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
 import { ProblemError } from "../problems/problem.ts";
 
-/** Reads JSON that Entroping wrote earlier. `kind` completes "this is not …". */
+/** Reads JSON that a program wrote. `kind` completes "this is not …". */
 export function parseJsonFile<T>(
   source: string,
   file: string,
@@ -20,5 +20,5 @@ export function parseJsonFile<T>(
   const result = schema.safeParse(data);
   if (result.success) return result.data;
   const field = toDotPath(result.error.issues[0]?.path ?? []);
-  throw refuse(`${field || "its content"} is missing or not as this version writes it`);
+  throw refuse(`${field || "its content"} is missing or not as expected`);
 }

@@ -16,8 +16,14 @@ export const EVENT_LOG = `${STATE_FOLDER}/latest-run-events.jsonl`;
 export const RUN_PRESENCE = `${STATE_FOLDER}/running`;
 export const HISTORY = `${STATE_FOLDER}/history.json`;
 export const TRAFFIC_STORE = `${STATE_FOLDER}/state.db`;
+export const CA_CERTIFICATE = `${STATE_FOLDER}/ca/certificate.pem`;
+export const CA_KEY = `${STATE_FOLDER}/ca/key.pem`;
+/** The certificate with the public authorities after it, for clients that take only one file. */
+export const CA_BUNDLE = `${STATE_FOLDER}/ca/bundle.pem`;
+export const MOCKS_FOLDER = "mocks";
 export const TIMINGS = `${STATE_FOLDER}/timings.json`;
 export const POLICY_SCHEMA = `${STATE_FOLDER}/qanstitution.schema.json`;
+export const APPROVALS_FOLDER = `${REPORTS_FOLDER}/approvals`;
 export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 
 export const DEFAULT_ENVIRONMENT = "default";
@@ -41,3 +47,10 @@ export const PRIVATE_FOLDERS = new Map([
 export function stagingPath(path: string, processId: number): string {
   return `${path}.${processId}.tmp`;
 }
+
+/** Where Debian, Red Hat and macOS keep them. */
+export const SYSTEM_AUTHORITIES = [
+  "/etc/ssl/certs/ca-certificates.crt",
+  "/etc/pki/tls/certs/ca-bundle.crt",
+  "/etc/ssl/cert.pem",
+];

@@ -20,7 +20,7 @@ export function uniqueValue(
   name: string,
   pick = (count: number) => Math.floor(Math.random() * count),
 ): Value | undefined {
-  if (name === UNIQUE_UUID) return { text: crypto.randomUUID(), typed: false };
+  if (name.replace(/_\d+$/, "") === UNIQUE_UUID) return { text: crypto.randomUUID(), typed: false };
   const [isOurs, alphabet = "letters", length = USUAL_LENGTH] = NAME.exec(name) ?? [];
   if (!isOurs) return undefined;
   const characters = ALPHABETS[alphabet as Alphabet];

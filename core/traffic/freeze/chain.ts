@@ -1,0 +1,143 @@
+// Follows values through a flow: which a response gave, which the client brought, and which must be fresh.
+import type { Part } from "../../hurl/write.ts";
+import { isIdWord, referentOf, snakeCase } from "../../names/words.ts";
+import { isDistinctive, isMask, type Source } from "./sources.ts";
+
+/** Where a request sends a value. */
+export interface Use {
+  /** A field, parameter or header; empty in a path. */
+  name: string;
+  /** What the path, up to there, is about. */
+  noun: string;
+}
+
+export interface Link {
+  parts: Part[];
+  /** It names something that the flow made. */
+  isOwn?: boolean;
+  isNumber?: boolean;
+}
+
+type Given = Source & { captures: Map<string, string> };
+
+/** How many responses are remembered for one value. */
+const MOST_SOURCES = 16;
+const MUST_BE_UNIQUE = /^(?:(?:user|login|new)_?)?(?:name|email(?:_address)?|login|slug|handle|sku|id|uuid)$/;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+export class Chain {
+  /** The variables for the secrets that the client brought, by mask. */
+  readonly brought = new Map<string, string>();
+  readonly #given = new Map<string, Given[]>();
+  readonly #fresh = new Map<string, Part[]>();
+  /** What the client has sent, or a response has shown: neither is news when it comes again. */
+  readonly #seen = new Set<string>();
+  readonly #sent = new Set<string>();
+  readonly #names = new Map<string, number>([["base_url", 1], ["unique", 1]]);
+  #uuids = 0;
+
+  /** `captures` is the entry's, and gains those that later requests turn out to need. */
+  learn(sources: Source[], texts: string[], captures: Map<string, string>): void {
+    for (const source of sources) {
+      if (this.brought.has(source.value) || (this.#sent.has(source.value) && source.nouns.length === 0)) continue;
+      const earlier = this.#given.get(source.value) ?? [];
+      // The response that first gave a key stays its source for as long as the object lives.
+      const isKnown = earlier.some((it) => it.nouns.join() === source.nouns.join());
+      if (source.isCreated || !isKnown) {
+        this.#given.set(source.value, [{ ...source, captures }, ...earlier.slice(0, MOST_SOURCES - 1)]);
+      }
+    }
+    for (const text of texts) if (text.length < 100) this.#seen.add(text);
+  }
+
+  /** What a request sends in place of the value. `mayBeFresh` says that the request creates something with it. */
+  send(value: string, use: Use, mayBeFresh = false): Link {
+    const link = this.#find(value, use, true) ?? (mayBeFresh ? this.#freshen(value, use) : undefined);
+    if (link) return link;
+    if (value.length < 200) { for (const set of [this.#sent, this.#seen]) set.add(value); }
+    const pieces = value.split(/(\[REDACTED(?:-\d+)?\])/);
+    return {
+      parts: pieces.flatMap((piece, at) =>
+        at % 2 ? this.#find(piece, use, true)?.parts ?? this.#bring(piece, use) : piece || []
+      ),
+    };
+  }
+
+  /** What a response is expected to hold in place of the value, if that varies from run to run and is known. */
+  expect(value: string, use: Use): Link | undefined {
+    return this.#find(value, use, false);
+  }
+
+  isOwn(value: string, { name, noun }: Use): boolean {
+    const wanted = referentOf(name).noun || noun;
+    return this.#fresh.has(value) ||
+      Boolean(
+        this.#given.get(value)?.some((it) =>
+          it.isCreated && (isDistinctive(value) || (it.nouns.includes(wanted) && referentOf(name).by))
+        ),
+      );
+  }
+
+  /** Whether the text has a part that varies from run to run. */
+  varies(text: string): boolean {
+    return text.length < 2000 &&
+      text.split(/[^\w.@+-]+/).some((word) =>
+        this.#fresh.has(word) || this.#given.get(word)?.some((it) => it.isCreated || isDistinctive(word))
+      );
+  }
+
+  #find(value: string, use: Use, mayCapture: boolean): Link | undefined {
+    const { noun: named, by } = referentOf(use.name);
+    const fresh = this.#fresh.get(value);
+    // A name that is a common word may also be a mere part of a path, or a quite different field's value.
+    if (
+      fresh &&
+      (isDistinctive(value) || value.includes("@") || !/^(?:type|kind|status|state|role|sort|order)$/i.test(use.name))
+    ) return { parts: fresh, isOwn: true };
+    const sources = this.#given.get(value) ?? [];
+    const isKey = !use.name || isIdWord(by) || /^(?:number|index|iid|slug)$/.test(by);
+    const wanted = named || use.noun;
+    const isAbout = (noun: string) =>
+      noun === wanted || wanted.endsWith(`_${noun}`) || noun.endsWith(`_${wanted}`) ||
+      (noun.length > 2 && wanted.length > 2 && (noun.startsWith(wanted) || wanted.startsWith(noun)));
+    const source = isDistinctive(value) || /^if-(?:none-)?match$/i.test(use.name)
+      ? sources[0]
+      : sources.find(({ nouns }) => (isKey || (named && !by)) && nouns.some(isAbout)) ??
+        sources.find(({ nouns, isCreated }) => !use.name && isCreated && nouns.includes("*") && use.noun);
+    const query = source && source.query + (isMask(value) ? " redact" : "");
+    if (!source || !query || (!mayCapture && !source.isCreated && !source.captures.has(query))) return undefined;
+    if (!source.captures.has(query)) source.captures.set(query, this.#named(source.name));
+    return {
+      parts: [{ variable: source.captures.get(query) ?? "" }],
+      isOwn: source.isCreated,
+      isNumber: source.isNumber,
+    };
+  }
+
+  #freshen(value: string, { name }: Use): Link | undefined {
+    if (this.#seen.has(value) || !MUST_BE_UNIQUE.test(snakeCase(name))) return undefined;
+    const [, word, domain = ""] = /^([a-z][\w.+-]+)(@[\w.-]+)?$/i.exec(value) ?? [];
+    const parts: Part[] | undefined = UUID.test(value)
+      ? [{ variable: `unique_uuid${this.#uuids++ > 0 ? `_${this.#uuids}` : ""}` }]
+      : word
+      ? [word, { variable: "unique" }, domain]
+      : undefined;
+    if (parts) this.#fresh.set(value, parts);
+    return parts && { parts, isOwn: true };
+  }
+
+  /** The masks of the Python Entroping are all alike, so there the name tells secrets apart. */
+  #bring(mask: string, { name }: Use): Part {
+    const wanted = /^authorization$/i.test(name) ? "token" : snakeCase(name.replace(/^x-/i, "")) || "secret";
+    const key = isMask(mask) ? mask : wanted;
+    if (!this.brought.has(key)) this.brought.set(key, this.#named(wanted));
+    return { variable: this.brought.get(key) ?? "" };
+  }
+
+  #named(wanted: string): string {
+    const name = wanted.replace(/\W/g, "").replace(/^\d*$/, "value$&");
+    const count = (this.#names.get(name) ?? 0) + 1;
+    this.#names.set(name, count);
+    return count === 1 ? name : this.#named(`${name}_${count}`);
+  }
+}

@@ -1,0 +1,106 @@
+// From one host's recorded exchanges to a Hurl test that can be replayed.
+import { visible } from "../../document/visible.ts";
+import { quote } from "../../hurl/template.ts";
+import { mediaTypeOf } from "../../openapi/spec.ts";
+import { type Exchange, headerOf } from "../exchange.ts";
+import { isJsonText, leavesOf } from "../json_text.ts";
+import { Chain } from "./chain.ts";
+import { type GoldenAssert, goldenAsserts, printAssert } from "./golden.ts";
+import { printRequest } from "./request.ts";
+import { nounAt, segmentsOf, sourcesIn } from "./sources.ts";
+
+export interface FlowEntry {
+  /** The method and the path, without the query. */
+  route: string;
+  /** Why it is not replayed. */
+  omission?: string;
+  request: string[];
+  status?: number;
+  contentType?: string;
+  /** Variable names by their query. */
+  captures: Map<string, string>;
+  asserts: GoldenAssert[];
+}
+
+export interface Flow {
+  entries: FlowEntry[];
+  /** The variables for the secrets that the client brought. */
+  variables: string[];
+}
+
+export function compileFlow(
+  exchanges: Iterable<Exchange>,
+  options: { baseUrl: string; golden: boolean; writes: boolean },
+): Flow {
+  const around = { chain: new Chain(), baseUrl: options.baseUrl, jar: new Set<string>() };
+  const { chain, jar } = around;
+  const written = new Set<string>();
+  const entries: FlowEntry[] = [];
+  for (const exchange of exchanges) {
+    const { request: { method, url }, response } = exchange;
+    const path = url.replace(/^\w+:\/\/[^/]*|\?.*/gs, "");
+    const entry: FlowEntry = {
+      route: `${method} ${path}`,
+      omission: omissionOf(exchange),
+      request: [],
+      captures: new Map(),
+      asserts: [],
+    };
+    entries.push(entry);
+    if (entry.omission || !response) continue;
+    const { lines, isOwn, hasStaleTag } = printRequest(exchange, around);
+    [entry.request, entry.status] = [lines, response.status_code];
+    // A DELETE may also take back what the flow set at the same path, such as a session or a star.
+    const takesBack = written.has(path) && /(?:[^s/]|sessions)\/?$/.test(path);
+    if (method === "DELETE" && !isOwn && !takesBack) entry.omission = "the flow did not create what it deletes";
+    if (hasStaleTag && entry.status === 304) entry.omission = "its answer came from a cache that the flow did not fill";
+    if (entry.omission) continue;
+    const sets = method === "POST" || (method === "PUT" && (entry.status === 201 || !exchange.request.body));
+    if (sets && entry.status < 400) written.add(path);
+
+    const text = response.body?.truncated ? "" : response.body?.text ?? "";
+    const leaves = /^\s*[[{]/.test(text) && isJsonText(text) ? leavesOf(text) : [];
+    if (options.golden) {
+      const type = headerOf(response.headers, "content-type");
+      entry.contentType = type && response.body ? mediaTypeOf(type) : undefined;
+      entry.asserts = goldenAsserts(leaves, nounAt(segmentsOf(url)), chain, options.writes);
+    }
+    if (entry.status < 400) chain.learn(sourcesIn(exchange, leaves), leaves.map(({ text }) => text), entry.captures);
+    for (const [name, value] of response.headers) {
+      if (/^set-cookie$/i.test(name)) jar.add(value.replace(/=.*/s, "").trim());
+    }
+  }
+  return { entries, variables: [...chain.brought.values()] };
+}
+
+function omissionOf({ request: { body, method }, response, stream, error }: Exchange): string | undefined {
+  if (stream) return "it is a stream";
+  if (!response || error) return "it got no whole answer";
+  if (!/^[A-Z]+$/.test(method)) return "Hurl cannot send its method";
+  if (body?.text === null) {
+    return `its ${body.content_type?.startsWith("multipart/") ? "multipart" : "binary"} body was not stored`;
+  }
+  if (body?.truncated) return "its body was too long to be stored whole";
+}
+
+export function printEntries(entries: FlowEntry[]): string {
+  return entries.map(({ route, omission, request, status, contentType, captures, asserts }) => {
+    if (omission) {
+      const lines = [`Left out, since ${omission}:`, ...request.length > 0 ? [...request, `HTTP ${status}`] : [route]];
+      return lines.join("\n").split("\n").map((text, at) => `# ${at > 0 ? "| " : ""}${visible(text)}\n`).join("");
+    }
+    const checks = [
+      ...contentType ? [`header "Content-Type" contains ${quote(contentType)}`] : [],
+      ...asserts.map(printAssert),
+    ];
+    const captured = [...captures].map(([query, name]) => `${name}: ${query}`);
+    return `${
+      [
+        ...request,
+        `HTTP ${status}`,
+        ...captured.length > 0 ? ["[Captures]", ...captured] : [],
+        ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
+      ].join("\n")
+    }\n`;
+  }).join("\n");
+}
