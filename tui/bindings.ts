@@ -106,7 +106,7 @@ function studioBindings(session: Session): Binding[] {
       keys: ["Ctrl-R"],
       label: "Read the project again",
       group: "view",
-      disabled: ownRun && "A run is going on.",
+      disabled: ownRun ? "A run is going on." : session.state.capture.recording && "Traffic is being recorded.",
       act: () => session.reload(),
     },
     {

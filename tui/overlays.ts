@@ -75,6 +75,16 @@ export function dialogFor(overlay: Overlay, session: Session, pageBindings: Bind
       const answers = [closing(["y"], yes.label, yes.act), closing(["n", "Esc"], "no")];
       return reading(question.title, lines, fitted(columns, lines.length), overlay, answers);
     }
+    case "input": {
+      const { question, text, submit } = overlay;
+      const lines = wrapped(question.blocks, inside({ ...room, columns }).columns);
+      return {
+        box: { title: [question.title], size: fitted(columns, lines.length), lines, scroll: 0 },
+        prompt: [toned("accent", "› "), text],
+        bindings: [closing(["Enter"], "go on", () => submit(text.trim())), closing(["Esc"], "cancel")],
+        type: (key) => show({ ...overlay, text: typed(text, key) ?? text }),
+      };
+    }
     case "palette": {
       const { title, query } = overlay;
       const matches = filterFor(query);

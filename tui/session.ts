@@ -6,6 +6,7 @@ import type { Desktop } from "../workers/desktop.ts";
 import type { Engine } from "../workers/engine/api.ts";
 import type { Sibling } from "../workers/host.ts";
 import { ArchitectSession } from "./architect_session.ts";
+import { CaptureSession } from "./capture_session.ts";
 import type { Binding } from "./keymap.ts";
 import { IDLE_ARCHITECT } from "./state/architect.ts";
 import { START } from "./state/navigation.ts";
@@ -36,6 +37,7 @@ export class Session {
   /** Lends the terminal to another program. The app sets it once it holds the terminal. */
   suspend = (use: () => Promise<void>) => use();
   readonly architect: ArchitectSession = new ArchitectSession(this, () => this.#engine?.api);
+  readonly capture: CaptureSession = new CaptureSession(this, () => this.#engine?.api);
   #listener?: () => void;
   #engine?: Sibling<Engine>;
   #pending: ProjectAction[] = [];
@@ -45,7 +47,7 @@ export class Session {
   #isQuitting = false;
 
   constructor(options: RunOptions, readonly ports: StudioPorts) {
-    this.state = { options, project: UNKNOWN_PROJECT, architect: IDLE_ARCHITECT, navigation: START };
+    this.state = { options, project: UNKNOWN_PROJECT, architect: IDLE_ARCHITECT, capture: {}, navigation: START };
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -133,6 +135,7 @@ export class Session {
       this.cancel();
       await this.#run;
     }
+    if (this.state.capture.recording) await this.capture.stop();
     this.#disconnect();
     clearTimeout(this.#frame);
     clearTimeout(this.#clock);

@@ -101,7 +101,7 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
   const host = request?.worker === "download" ? request.host : "";
   const reach = request?.worker !== "proxy"
     ? []
-    : request.reach === true || [`${LOOPBACK}:${request.listensOn}`, ...request.reach];
+    : request.reach === true || [...request.listensOn.map((port) => `${LOOPBACK}:${port}`), ...request.reach];
   const programs = Object.values(hurlPrograms(request?.worker === "hurl" ? request.program : undefined));
   const place = (path: string) => path === SCRATCH ? scratch : path.startsWith("/") ? path : `${root}/${path}`;
   const withStaging = (path: string) =>

@@ -15,7 +15,7 @@ export type WorkerRequest =
   | { worker: "hurl"; program?: string; env: Record<string, string>; inBackground: boolean }
   | { worker: "download"; host: string }
   /** `reach` is the hosts of the capture scope, or `true` for all. */
-  | { worker: "proxy"; listensOn: number; reach: string[] | true }
+  | { worker: "proxy"; listensOn: number[]; reach: string[] | true }
   /** Studio's use cases, off the thread that draws. The viewer is the same code with a grant to read only. */
   | { worker: "engine" | "viewer" };
 

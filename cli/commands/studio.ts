@@ -40,7 +40,7 @@ export async function studio(options: StudioOptions, host: Host): Promise<number
   const { showStudio } = await inProductionMode(() => import("../../tui/start.tsx"));
   if (host.signal.aborted) return 1;
   host.signal.addEventListener("abort", () => session.quit());
-  host.lingerWhen(() => hasTeardown(session.state.project.run));
+  host.lingerWhen(() => hasTeardown(session.state.project.run) || Boolean(session.state.capture.recording));
   await desktop.holdScreen(true);
   try {
     await showStudio(session, output.colour, left.promise);

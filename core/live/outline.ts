@@ -19,6 +19,7 @@ export async function examine(ports: RunPorts): Promise<{ facts: ProjectFacts; p
     waivers: policy.waivers,
     notices: reviewWaivers(policy, files, new Date()).notices,
     protectedEnvironments: policy.document.settings.protected_environments,
+    baseUrl: URL.parse(String(policy.document.settings.env_defaults.base_url))?.origin,
   };
   return { facts: { hurl, policyCheck, policy: outline }, policyFiles: [...paths] };
 }

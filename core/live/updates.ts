@@ -22,6 +22,8 @@ export interface PolicyOutline {
   waivers: Waiver[];
   notices: Problem[];
   protectedEnvironments: string[];
+  /** The default of `base_url`. */
+  baseUrl?: string;
 }
 
 /** A fact is absent until it has been looked up. */

@@ -12,6 +12,7 @@ import { Overrides } from "./generate/overrides.ts";
 import { loadSpec, loadSpecAt } from "./project_spec.ts";
 import { Routes } from "./routes.ts";
 import { type Operation, routeOf, type Spec } from "./spec.ts";
+import { auditTraffic } from "./traffic_audit.ts";
 
 export interface CoverageRow {
   operation_id: string;
@@ -48,6 +49,7 @@ export interface AuditReport {
   operation_matrix: CoverageRow[];
   findings: AuditFinding[];
   stale_references: { operation_id: string; test_path: string; hint?: string }[];
+  traffic_routes?: ReturnType<typeof auditTraffic>;
   openapi_diff?: ReturnType<typeof diffReport>;
 }
 
@@ -127,7 +129,9 @@ export function auditProject(
   const matrix = [...rows.values()];
   const count = (status: CoverageRow["status"]) => matrix.filter((row) => row.status === status).length;
   const diff = earlier && diffReport(earlier, spec, since.ref, earlierCallers);
-  const hasGaps = stale.length > 0 || findings.some(({ severity }) => severity === "error");
+  const traffic = auditTraffic(files, spec, routes);
+  const hasGaps = stale.length > 0 || traffic?.status === "fail" ||
+    findings.some(({ severity }) => severity === "error");
   return {
     schema_version: "entroping.openapi-audit.v1",
     status: diff?.status ?? (hasGaps ? "fail" : "pass"),
@@ -142,6 +146,7 @@ export function auditProject(
     operation_matrix: matrix,
     findings,
     stale_references: stale,
+    traffic_routes: traffic,
     openapi_diff: diff,
   };
 }

@@ -24,12 +24,30 @@ export function coverageFigures({ summary }: AuditReport): Block {
 }
 
 /** Stale references, and requests or files that the matrix could not place. */
-export function auditRemarks({ stale_references, findings }: AuditReport): Block[] {
+export function auditRemarks({ stale_references, findings, traffic_routes: traffic }: AuditReport): Block[] {
   const stale = stale_references.map(({ test_path, operation_id, hint = "The spec has no such operation." }) =>
     paragraph(code(test_path), " names ", code(operation_id), toned("muted", `. ${hint}`))
   );
   const warnings = findings.filter(({ severity }) => severity === "warning").map(({ message }) => paragraph(message));
-  return [...section("Stale references", stale), ...section("Not in the matrix", warnings)];
+  const recorded = !traffic ? [] : [
+    paragraph(
+      `It calls ${counted(traffic.documented_routes.length, "operation")}, and never ${
+        grouped(traffic.spec_only_routes.length)
+      }.`,
+    ),
+    ...traffic.undocumented_routes.map(({ method, path_template, call_count }) =>
+      paragraph(
+        toned("bad", "Not in the spec: "),
+        code(`${method} ${path_template}`),
+        toned("muted", ` · ${counted(call_count, "call")}`),
+      )
+    ),
+  ];
+  return [
+    ...section("Stale references", stale),
+    ...section("Not in the matrix", warnings),
+    ...section("Recorded traffic", recorded),
+  ];
 }
 
 export function auditDocument(report: AuditReport): Block[] {

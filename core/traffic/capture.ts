@@ -16,6 +16,8 @@ import { reachOf, type Scope, scopeOf, type ScopeRequest } from "./scope.ts";
 
 export interface CaptureRequest extends ScopeRequest {
   port: number;
+  /** Rather than fail when that one is in use. */
+  takesAnyPort?: boolean;
   reverse?: boolean;
   session?: string;
 }
@@ -24,8 +26,8 @@ export interface CapturePorts {
   files: ProjectFiles;
   download: Download;
   shell: Record<string, string>;
-  /** Starts the proxy's worker, which may listen on the port and reach these hosts. */
-  proxy(port: number, reach: string[] | true): { api: Proxy } & Disposable;
+  /** Starts the proxy's worker, which may listen on these ports and reach these hosts. */
+  proxy(ports: number[], reach: string[] | true): { api: Proxy } & Disposable;
 }
 
 export interface CaptureStart {
@@ -62,21 +64,17 @@ export async function capture(
   if (isReverse && !scope.target) {
     throw new ProblemError({ message: "--reverse has nowhere to forward to", hint: "Add --target URL." });
   }
-  using worker = ports.proxy(request.port, reachOf(scope));
+  const candidates = request.takesAnyPort ? [request.port, 0] : [request.port];
+  using worker = ports.proxy(candidates, reachOf(scope));
   const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
   const proxy = worker.api;
   const authority = await authorityOf(files, policy, proxy);
   const bodyBytes = Math.max(MEGABYTE, policy.document.capture.body_kilobytes * 1024 + OVERSCAN);
   if (!isReverse) files.write([[CA_BUNDLE, authority.certificate + systemAuthorities()]]);
   using recorder = new Recorder(files, policy, scope, request.session);
-  const port = await proxy.listen({
-    port: request.port,
-    scope,
-    isReverse,
-    authority,
-    trusted: trustedBy(files, policy, ports.shell),
-    bodyBytes,
-  });
+  const settings = { scope, isReverse, authority, trusted: trustedBy(files, policy, ports.shell), bodyBytes };
+  const port = await proxy.listen({ ...settings, port: request.port })
+    .catch((error) => request.takesAnyPort ? proxy.listen({ ...settings, port: 0 }) : Promise.reject(error));
   const url = `http://127.0.0.1:${port}`;
   const stop = () => void proxy.stop().catch(() => {});
   signal.addEventListener("abort", stop, { once: true });

@@ -13,17 +13,20 @@ const PINNED = ["Esc", ":", "?"];
 export function header(studio: Studio, readOnly: boolean, columns: number): Inline {
   const { navigation, project, options: { env = DEFAULT_ENVIRONMENT, parallel, watch } } = studio;
   if (project.isProject === false) return [{ text: "Entroping", strong: true }];
-  const tabs = PANES.map(({ name }, at) =>
-    name === navigation.pane
-      ? { text: `[${at + 1} ${name}]`, tone: "accent" as const, strong: true }
-      : toned("muted", ` ${at + 1} ${name} `)
-  );
+  const tabsWith = (hasNames: boolean) =>
+    PANES.map(({ name }, at) =>
+      name === navigation.pane
+        ? { text: `[${at + 1} ${name}]`, tone: "accent" as const, strong: true }
+        : toned("muted", ` ${at + 1}${hasNames ? ` ${name}` : ""} `)
+    );
   const isGuarded = isInProtected(studio);
   const modes = [
     isGuarded ? toned("warn", `env ${env}, protected`) : toned("muted", `env ${env}`),
     toned("muted", readOnly ? " · read-only" : parallel ? " · parallel" : ""),
+    toned("bad", studio.capture.recording ? " · recording" : ""),
     toned("accent", watch && !isGuarded ? " · watching" : ""),
   ].map(printable);
+  const tabs = tabsWith(inlineWidth([...tabsWith(true), ...modes]) < columns);
   const name = printable({ text: `${project.policy?.project ?? ""}  `, strong: true });
   const hasRoom = inlineWidth([...tabs, name, ...modes]) < columns;
   return spread(tabs, hasRoom ? [name, ...modes] : modes, columns);

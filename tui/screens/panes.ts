@@ -1,5 +1,6 @@
 import type { Pane } from "../page.ts";
 import { coveragePage } from "./architect/coverage.ts";
+import { sessionsPage } from "./capture/sessions.ts";
 import { causesPage } from "./failures/causes.ts";
 import { gatesPage } from "./gates/gates.ts";
 import { overviewPage } from "./overview/overview.ts";
@@ -12,4 +13,5 @@ export const PANES: Pane[] = [
   { name: "Failures", route: causesPage },
   { name: "Gates", route: gatesPage },
   { name: "Architect", route: coveragePage },
+  { name: "Capture", route: sessionsPage },
 ];

@@ -4,6 +4,7 @@ import { isProtected } from "../../core/suite/safety.ts";
 import type { Binding } from "../keymap.ts";
 import type { Detail } from "../page.ts";
 import type { Architect } from "./architect.ts";
+import type { Capture } from "./capture.ts";
 import { navigate, type Navigation, type NavigationAction } from "./navigation.ts";
 import { foldProject, type Project, type ProjectAction } from "./project.ts";
 
@@ -13,6 +14,7 @@ export type Overlay =
   | { kind: "help"; scroll: number }
   /** Without `choices`, it offers every command. */
   | { kind: "palette"; title: string; choices?: Binding[]; query: string; cursor: number }
+  | { kind: "input"; question: Detail; text: string; submit(text: string): void }
   | { kind: "confirm"; question: Detail; yes: Pick<Binding, "label" | "act">; scroll: number };
 
 export interface RunOptions {
@@ -26,6 +28,7 @@ export interface RunOptions {
 export interface Studio {
   project: Project;
   architect: Architect;
+  capture: Capture;
   navigation: Navigation;
   options: RunOptions;
   /** From the key that asks for a run until the engine has finished with it. */
@@ -45,7 +48,10 @@ export function isInProtected(
 export type Action =
   | NavigationAction
   | { kind: "project"; actions: ProjectAction[] }
-  | { kind: "set"; change: Partial<Pick<Studio, "architect" | "options" | "ownRun" | "overlay" | "message">> };
+  | {
+    kind: "set";
+    change: Partial<Pick<Studio, "architect" | "capture" | "options" | "ownRun" | "overlay" | "message">>;
+  };
 
 export function reduce(studio: Studio, action: Action): Studio {
   if (action.kind === "project") return { ...studio, project: action.actions.reduce(foldProject, studio.project) };

@@ -1,7 +1,10 @@
+import type { FreezePreview, TrafficQuery, TrafficView } from "../../core/live/traffic.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
 import type { AuditReport } from "../../core/openapi/audit.ts";
 import type { BuildPlan, BuildProgress } from "../../core/openapi/build.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
+import type { CaptureCounts, CaptureEvent, CaptureRequest } from "../../core/traffic/capture.ts";
+import type { FreezeRequest } from "../../core/traffic/freeze/freeze.ts";
 
 export interface Engine {
   /** Never resolves. The events of runs arrive here too. */
@@ -13,4 +16,11 @@ export interface Engine {
   propose(onProgress: (progress: BuildProgress) => void): Promise<BuildPlan>;
   /** Makes the latest proposal's changes to these files. */
   accept(paths: string[]): Promise<void>;
+  /** Resolves after `stopCapture`, once everything is stored. Its events hold no rows: `lookAtTraffic` gives those. */
+  capture(request: CaptureRequest, onEvent: (event: CaptureEvent) => void): Promise<CaptureCounts>;
+  stopCapture(): Promise<void>;
+  lookAtTraffic(query: TrafficQuery): Promise<TrafficView | undefined>;
+  previewFreeze(request: FreezeRequest): Promise<FreezePreview>;
+  /** Writes what was previewed last. */
+  writeFreeze(): Promise<void>;
 }

@@ -1,4 +1,3 @@
-import type { LiveArchitect } from "../../core/live/architect.ts";
 import { LiveProject } from "../../core/live/live_project.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
@@ -11,10 +10,11 @@ runAsService((host): Engine => {
   let cancellation = new AbortController();
   const ports = () => ({ ...host, files: new ProjectFiles(host.root) });
   const project = new LiveProject(ports, (update) => listener?.(update));
-  let loading: Promise<LiveArchitect> | undefined;
-  const architect = () =>
-    loading ??= import("../../core/live/architect.ts")
-      .then(({ LiveArchitect }) => new LiveArchitect(ports, (paths) => project.watchSpec(paths)));
+  const architect = lazily(async () =>
+    new (await import("../../core/live/architect.ts")).LiveArchitect(ports, (paths) => project.watchSpec(paths))
+  );
+  const traffic = lazily(async () => new (await import("../../core/live/traffic.ts")).LiveTraffic(ports));
+  let recording = new AbortController();
   return {
     follow(onUpdate) {
       listener = onUpdate;
@@ -29,5 +29,26 @@ runAsService((host): Engine => {
     audit: async () => (await architect()).audit(),
     propose: async (onProgress) => (await architect()).propose(onProgress),
     accept: async (paths) => (await architect()).accept(paths),
+    async capture(request, onEvent) {
+      const { signal } = recording = new AbortController();
+      const { capture } = await import("../../core/traffic/capture.ts");
+      await stepBack();
+      return capture(
+        request,
+        ports(),
+        (event) => onEvent(event.kind === "traffic" ? { ...event, rows: [] } : event),
+        signal,
+      );
+    },
+    stopCapture: () => Promise.resolve(recording.abort()),
+    lookAtTraffic: async (query) => (await traffic()).look(query),
+    previewFreeze: async (request) => (await traffic()).preview(request),
+    writeFreeze: async () => (await traffic()).write(),
   };
 });
+
+/** Studio's first frame waits for none of the code behind its other panes. */
+function lazily<T>(load: () => Promise<T>): () => Promise<T> {
+  let loading: Promise<T> | undefined;
+  return () => loading ??= load();
+}

@@ -94,7 +94,10 @@ export class Chain {
       fresh &&
       (isDistinctive(value) || value.includes("@") || !/^(?:type|kind|status|state|role|sort|order)$/i.test(use.name))
     ) return { parts: fresh, isOwn: true };
-    const sources = this.#given.get(value) ?? [];
+    // A new issue's id and number may well be equal. An API that has both puts the number in its paths.
+    const fits = ({ name }: Source) =>
+      Number(/(?:number|index|iid)$/.test(name) === (!use.name || /^(?:number|index|iid)$/.test(by)));
+    const sources = this.#given.get(value)?.toSorted((a, b) => fits(b) - fits(a)) ?? [];
     const isKey = !use.name || isIdWord(by) || /^(?:number|index|iid|slug)$/.test(by);
     const wanted = named || use.noun;
     const isAbout = (noun: string) =>

@@ -107,7 +107,8 @@ export function sourcesIn(exchange: Exchange, leaves: Leaf[]): Source[] {
       const around = segmentsOf(value).filter(Boolean);
       const [key = "", owner] = [around.at(-1), nounAt(around.slice(0, -1))];
       const query = 'header "Location" regex "([^/?]+)/?(?:[?].*)?$"';
-      if (/\d/.test(key)) {
+      const isInBody = sources.some(({ value, isCreated }) => isCreated && value === decoded(key));
+      if (/\d/.test(key) && !isInBody) {
         sources.push({ value: decoded(key), query, name: `${owner}_id`, nouns: [owner], isCreated: creates });
       }
       for (const [, field = "", given = ""] of value.matchAll(/[?&](\w+)=([^&#]+)/g)) {
