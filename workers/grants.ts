@@ -89,6 +89,7 @@ export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   proxy: { net: [SCOPE], env: true },
   engine: {
     ...RUNS_TESTS,
+    read: [PROJECT, ...SYSTEM_AUTHORITIES],
     write: [...RUNS_TESTS.write, ...GENERATED],
     sys: ["setPriority"],
     workers: [...RUNS_TESTS.workers, "proxy"],

@@ -72,7 +72,13 @@ export async function capture(
   const bodyBytes = Math.max(MEGABYTE, policy.document.capture.body_kilobytes * 1024 + OVERSCAN);
   if (!isReverse) files.write([[CA_BUNDLE, authority.certificate + systemAuthorities()]]);
   using recorder = new Recorder(files, policy, scope, request.session);
-  const settings = { scope, isReverse, authority, trusted: trustedBy(files, policy, ports.shell), bodyBytes };
+  const settings = {
+    scope,
+    isReverse,
+    authority,
+    trusted: trustedBy(files, policy, ports.shell) ?? (systemAuthorities() || undefined),
+    bodyBytes,
+  };
   const port = await proxy.listen({ ...settings, port: request.port })
     .catch((error) => request.takesAnyPort ? proxy.listen({ ...settings, port: 0 }) : Promise.reject(error));
   const url = `http://127.0.0.1:${port}`;

@@ -14,7 +14,7 @@ export interface ProxySettings {
   /** Every request goes to the scope's target. */
   isReverse: boolean;
   authority: Authority;
-  /** PEM certificates to trust upstream, instead of the usual ones. */
+  /** PEM certificates to trust upstream; without them, Deno's own. */
   trusted?: string;
   /** How much of each body to hand over. */
   bodyBytes: number;

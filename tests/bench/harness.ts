@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { writeCertificates } from "../support/certificates.ts";
 import { SOURCE_ROOT } from "../support/files.ts";
 import { median, timed } from "./measure.ts";
 import { writeHurlProject } from "./suites.ts";
@@ -9,15 +10,18 @@ const ROUNDS = 7;
 export async function startHarness() {
   const work = Deno.makeTempDirSync({ prefix: "entroping-bench-" });
   await timed({ command: [Deno.execPath(), "task", "install", "--root", work], cwd: SOURCE_ROOT });
+  writeCertificates(work, "server");
   const server = new Deno.Command(Deno.execPath(), {
-    args: ["run", "--allow-net=127.0.0.1", `${import.meta.dirname}/server.ts`],
+    args: ["run", "--allow-net=127.0.0.1", "--allow-read=.", `${import.meta.dirname}/server.ts`],
+    cwd: work,
     stdin: "piped",
     stdout: "piped",
   }).spawn();
-  const port = parseInt(new TextDecoder().decode((await server.stdout.getReader().read()).value));
+  const [port, tlsPort] = new TextDecoder().decode((await server.stdout.getReader().read()).value).trim().split(",");
   const self = {
     work,
     baseUrl: `http://127.0.0.1:${port}`,
+    secureUrl: `https://127.0.0.1:${tlsPort}`,
     entroping: `${work}/bin/entroping`,
 
     /** A project of two-request tests, and the ways to run it. */

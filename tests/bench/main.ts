@@ -1,12 +1,19 @@
 // Usage: ./dev bench [--no-peers] [PART…]. Exits 1 if a target is missed.
 import { cpus } from "node:os";
+import { benchCapture } from "./capture.ts";
 import { startHarness } from "./harness.ts";
 import { benchOpenApi } from "./openapi.ts";
 import { benchRealSuites } from "./real_suites.ts";
 import { benchRun } from "./run.ts";
 import { benchStudio } from "./studio.ts";
 
-const PARTS = { run: benchRun, suites: benchRealSuites, studio: benchStudio, openapi: benchOpenApi };
+const PARTS = {
+  run: benchRun,
+  suites: benchRealSuites,
+  studio: benchStudio,
+  openapi: benchOpenApi,
+  capture: benchCapture,
+};
 
 const named = Deno.args.filter((arg) => arg !== "--no-peers");
 const unknown = named.find((name) => !PARTS[name]);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { deadUrl, startApi } from "../support/api.ts";
+import { writeCertificates } from "../support/certificates.ts";
 import { gets, isInstalled, policy, processesWith, project, until } from "../support/project.ts";
 
 Deno.test("a run waits until the service is ready, or says what it last saw", async () => {
@@ -70,13 +71,7 @@ Deno.test("a CA file and a client certificate, over real TLS", { ignore: !isInst
   const connectedBy = (connection) => ({ "qanstitution.yaml": policy(url, [], { settings: { connection } }) });
   using app = project({ ...connectedBy({}), "tests/a.hurl": gets("/") });
   const openssl = (words) => ["openssl", ...words.split(" ")];
-  const issue = (name, more = "") =>
-    app.exec(openssl(
-      `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -keyout ${name}.key -out ${name}.pem${more}`,
-    ));
-  await issue("ca");
-  await issue("server", " -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1");
-  await issue("client", " -CA ca.pem -CAkey ca.key");
+  writeCertificates(app.root, "server", "client");
   await app.exec(openssl("pkey -in client.key -aes128 -passout pass:locked -out locked.key"));
   Deno.renameSync(`${app.root}/ca.pem`, `${app.home}/ca.pem`);
   const server = app.spawn(openssl(

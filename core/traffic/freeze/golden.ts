@@ -15,7 +15,7 @@ export interface GoldenAssert {
 const VOLATILE_NAME =
   /(?:^|_)(?:ids?|uuid|guid|iid|number|index|at|time|timestamp|date|ts|created|updated|modified|expires?|expiry|last|etag|hash|sha\d*|digest|nonce|version|rev|revision|cursor|next|previous|count|counter|size|duration|elapsed|took|latency|uptime|age|random)(?:_|$)|^(?:total|total_(?:items|pages|results|elements)|pages)$/;
 const VOLATILE_VALUE =
-  /\[REDACTED|\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d:\d\d|[\da-f]{8}-[\da-f]{4}-|^(?=.*\d)[\da-f]{12,}$|^1\d{9}(?:\d{3})?(?:\.\d+)?$|^(?=(?:.*\d){2})(?=.*[a-z])[\w+/=.-]{20,}$|:\/\//i;
+  /\[REDACTED|\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d:\d\d|[\da-f]{8}-[\da-f]{4}-|^(?=.*\d)(?=.*[a-f])[\da-f]{12,}$|^1\d{9}(?:\d{3})?(?:\.\d+)?$|^(?=(?:.*\d){2})(?=.*[a-z])[\w+/=.-]{20,}$|:\/\//i;
 const TYPES = { string: "isString", number: "isNumber", boolean: "isBoolean", null: "exists", empty: "isCollection" };
 const ITEMS_PINNED = 3;
 const MOST_ASSERTS = 200;

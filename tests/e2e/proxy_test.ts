@@ -1,0 +1,181 @@
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import { startApi } from "../support/api.ts";
+import { captureProject, sendRaw, startRawServer } from "../support/capture.ts";
+import { writeCertificates } from "../support/certificates.ts";
+import { isInstalled, until } from "../support/project.ts";
+
+const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+const hasRequests = isInstalled("python3") &&
+  new Deno.Command("python3", { args: ["-c", "import requests"] }).outputSync().success;
+/** Node's own way through a proxy, for versions that do not read the variables. */
+const NODE_CLIENT = `const [url, proxy] = [new URL(process.argv[1]), new URL(process.env.https_proxy)];
+require("http").request({ host: proxy.hostname, port: proxy.port, method: "CONNECT", path: url.host, agent: new (require("http").Agent)() }).on("connect", (_, socket) =>
+  require("https").get(url, { createConnection: () => require("tls").connect({ socket, host: url.hostname }) }, (answer) => answer.pipe(process.stdout))).end();`;
+const CLIENTS = {
+  curl: (url) => ["curl", "-sS", url],
+  hurl: (url) => ["sh", "-c", `echo "GET ${url}" | hurl --cacert "$CURL_CA_BUNDLE"`],
+  ...hasRequests &&
+    { python: (url) => ["python3", "-c", `import requests; print(requests.get("${url}").text, end="")`] },
+  ...isInstalled("node") && { node: (url) => ["node", "-e", NODE_CLIENT, url] },
+};
+
+Deno.test("real clients are recorded over HTTPS, and an upstream that is not trusted is refused", async () => {
+  using app = captureProject({ "qanstitution.yaml": "project: t\nsettings: { connection: { ca_file: ca.pem } }\n" });
+  const { server: certificate } = writeCertificates(app.root, "server");
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, ...certificate, onListen() {} },
+    ({ url }) => new Response(new URL(url).pathname),
+  );
+  const origin = `https://127.0.0.1:${server.addr.port}`;
+  for (const [name, client] of Object.entries(CLIENTS)) {
+    const { code, out, all } = await app.entroping(
+      ["watch", "--target", origin, "--", ...client(`${origin}/${name}`)],
+      { env: { NO_PROXY: "127.0.0.1" } },
+    );
+    assert.deepEqual([code, out, app.exchanges().at(-1)?.request.url], [0, `/${name}`, `${origin}/${name}`], all);
+  }
+  assert.equal(Deno.statSync(`${app.root}/.entroping/ca/key.pem`).mode & 0o77, 0);
+  app.write({ "qanstitution.yaml": "project: t\n" });
+  const { code, all } = await app.entroping(["watch", "--target", origin, "--", "curl", "-fsS", origin]);
+  assert.deepEqual([code, app.exchanges().at(-1).response], [22, null], all);
+  assert.match(app.exchanges().at(-1).error, /certificate|issuer/i);
+});
+
+Deno.test("bytes, status and repeated headers pass unchanged, secrets included", async () => {
+  const body = gzipSync('{"token":"tk-canary-11"}');
+  const head =
+    `HTTP/1.1 299 Quite So\r\nSet-Cookie: a=canary-one; Expires=Wed, 01 Jan 2031 00:00:00 GMT\r\nlink: <a>\r\nSet-Cookie: sid=canary-two\r\nLink: <b>\r\nContent-Encoding: gzip\r\nContent-Length: ${body.length}\r\n`;
+  using server = startRawServer(async (text, write) => text.endsWith("!") && await write(`${head}\r\n`) && write(body));
+  using app = captureProject();
+  await using watch = await app.watch(`--target ${server.url}`);
+  const rest = `?t=a&t=b&q=%2f' HTTP/1.1\r\nHost: ${
+    server.url.slice(7)
+  }\r\nX-Twice: 1\r\nx-twice: 2\r\nAuthorization: Bearer canary-three\r\nContent-Length: 3\r\n`;
+  const answer = await sendRaw(
+    watch.url,
+    `POST ${server.url}/a/../b${rest}Connection: close\r\nProxy-Authorization: x\r\n\r\nhi!`,
+  );
+  assert.equal(server.received.join("").replace(/Connection: .*\r\n/, ""), `POST /a/../b${rest}\r\nhi!`);
+  assert.equal(answer.replace(/Connection: .*\r\n/, ""), `${head}\r\n${new TextDecoder("latin1").decode(body)}`);
+  await watch.stop();
+  const [{ response }] = app.exchanges();
+  assert.deepEqual(response.headers.slice(0, 4).map(([, value]) => value.replace(/-\d/, "")), [
+    "a=[REDACTED]; Expires=Wed, 01 Jan 2031 00:00:00 GMT",
+    "<a>",
+    "sid=[REDACTED]",
+    "<b>",
+  ]);
+});
+
+Deno.test("a broken upstream stays broken, and no request is sent twice", async () => {
+  using server = startRawServer(async (text, write, connection) => {
+    if (text.startsWith("GET /ok")) return write(OK);
+    if (text.startsWith("GET /half")) await write("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n");
+    connection.close();
+  });
+  using app = captureProject();
+  await using watch = await app.watch(`--reverse --target ${server.url}`);
+  const curl = (...args) => app.exec(["curl", "-s", "-m", "10", "-w", " %{http_code}", ...args]);
+  assert.equal((await curl(`${watch.url}/ok`)).out, "ok 200");
+  assert.match((await curl("-X", "POST", `${watch.url}/pay`)).out, / 502$/);
+  const half = await curl(`${watch.url}/half`);
+  assert.deepEqual([half.code, half.out], [18, "half 200"]);
+  assert.match(await sendRaw(watch.url, "NOT HTTP AT ALL\r\n\r\n"), /^HTTP\/1.1 400/);
+  assert.equal((await curl(`${watch.url}/ok`)).out, "ok 200");
+  assert.deepEqual(server.received.map((text) => text.split(" ")[1]), ["/ok", "/pay", "/half", "/ok"]);
+  assert.match(await watch.stop(), /malformed request[^]*4 recorded/);
+});
+
+Deno.test("an endless event stream and a WebSocket flow at once, are stored without bodies, and Ctrl-C still exits", async () => {
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    if (request.url.endsWith("/plain")) return new Response("plain");
+    if (request.url.endsWith("/events")) {
+      const body = new ReadableStream({
+        start: (stream) => stream.enqueue(new TextEncoder().encode("data: canary\n\n")),
+      });
+      return new Response(body, { headers: { "content-type": "text/event-stream" } });
+    }
+    const { socket, response } = Deno.upgradeWebSocket(request);
+    socket.onmessage = ({ data }) => socket.send(`echo ${data}`);
+    return response;
+  });
+  using app = captureProject();
+  await using watch = await app.watch(`--reverse --target http://127.0.0.1:${server.addr.port}`);
+  const events = (await fetch(`${watch.url}/events`)).body.getReader();
+  assert.equal(new TextDecoder().decode((await events.read()).value), "data: canary\n\n");
+  const socket = new WebSocket(`${watch.url.replace("http", "ws")}/chat`);
+  const closed = new Promise((resolve) => socket.onclose = resolve);
+  socket.onopen = () => socket.send("canary");
+  assert.equal((await new Promise((resolve) => socket.onmessage = resolve)).data, "echo canary");
+  await (await fetch(`${watch.url}/plain`)).text();
+  await watch.stop();
+  await Promise.all([closed, events.read().catch(() => {})]);
+  assert.deepEqual(app.exchanges().map(({ response }) => response.status_code), [200, 101, 200]);
+  assert.doesNotMatch(app.bytes(), /canary/);
+  assert.match(
+    (await app.entroping("freeze --name a")).out,
+    /GET \/events is left out, since it is a stream[^]*GET \/chat is left out/,
+  );
+});
+
+Deno.test("hosts outside the scope are refused or, if asked, passed unrecorded; a name for this machine is the target", async () => {
+  await using target = startApi({ "/app.css": () => new Response("a {}") });
+  await using other = startApi();
+  using app = captureProject();
+  const via = async ({ url }, address, ...flags) =>
+    (await app.exec(["curl", "-s", "--noproxy", "", "-x", url, ...flags, address])).out;
+  const named = target.url.replace("127.0.0.1", "localhost");
+  await using strict = await app.watch(`--target ${named}`);
+  assert.match(await via(strict, `${other.url}/a`), /outside the capture scope.*--passthrough/);
+  for (const path of ["/kept", "/app.css"]) await via(strict, target.url + path);
+  await via(strict, `${target.url}/tunnelled`, "--proxytunnel");
+  assert.match(await strict.stop(), /2 recorded · 1 left out as noise/);
+  assert.deepEqual([other.paths(), app.exchanges().map(({ request }) => request.url)], [[], [
+    `${named}/kept`,
+    `${named}/tunnelled`,
+  ]]);
+
+  await using open = await app.watch(`--scope-url-prefix ${target.url}/api --passthrough ${other.url.slice(7)}`);
+  for (const flags of [[], ["--proxytunnel"]]) await via(open, `${other.url}/b`, ...flags);
+  await via(open, `${target.url}/apiary`);
+  assert.match(await open.stop(), /Nothing was recorded: the 3 requests that came were/);
+  assert.deepEqual(other.paths(), ["/b", "/b"]);
+  await using idle = await app.watch(`--target ${named}`);
+  assert.match(await idle.stop(), /No request reached the proxy.*NO_PROXY.*--reverse/);
+});
+
+Deno.test("watch names what stops it from starting", async () => {
+  await using api = startApi();
+  using app = captureProject();
+  await app.record(api.url, (send) => send("GET", "/a"), "--session taken");
+  const cases = {
+    "": /nothing says what to record/,
+    "--target ftp://x": /must be an http\(s\) URL/,
+    "--scope-host a.example.com --reverse": /nowhere to forward/,
+    [`--target ${api.url} --port ${api.url.split(":")[2]}`]: /cannot listen on port \d+: it is in use/,
+    [`--target ${api.url} --port 0 --session taken`]: /already a session "taken"/,
+    [`--target ${api.url} -- no-such-program`]: /cannot start no-such-program/,
+  };
+  for (const [args, expected] of Object.entries(cases)) {
+    const { code, err } = await app.entroping(`watch ${args}`);
+    assert.deepEqual([code, expected.test(err)], [1, true], err);
+  }
+  assert.equal(app.exchanges().length, 1);
+});
+
+Deno.test("readers work beside watch, kill -9 loses nothing that was shown, and retention says what it drops", async () => {
+  await using api = startApi();
+  using app = captureProject({ "qanstitution.yaml": "project: t\ncapture: { keep_exchanges: 20 }\n" });
+  await using watch = await app.watch(`--reverse --target ${api.url}`);
+  for (let at = 1; at <= 30; at++) await (await fetch(`${watch.url}/items/${at}`)).text();
+  await until(() => watch.out.includes("/items/30") && watch.out.includes("the oldest exchanges are being dropped"));
+  assert.match((await app.entroping("map")).out, /GET \/items\/\{id\} +20 /);
+  await watch.stop("SIGKILL");
+  await app.record(api.url, (send) => send("GET", "/again"));
+  assert.deepEqual(app.exchanges().map(({ request }) => request.url.split("/").at(-1)).slice(-3), [
+    "29",
+    "30",
+    "again",
+  ]);
+});
