@@ -83,7 +83,10 @@ export function auditProject(
     for (const entry of parsed?.entries.filter(isSent) ?? []) {
       const { method, line } = entry.request.start;
       const address = pathOf(entry);
-      const find = (among?: Routes) => address === undefined ? undefined : among?.find(method, address, [ownPrefix]);
+      const find = (among?: Routes) =>
+        address === undefined
+          ? undefined
+          : among?.find(method, address, [ownPrefix]) ?? among?.findSpanning(method, address, [ownPrefix]);
       const [operation, before] = [find(routes), find(earlierRoutes)];
       // What a generated test calls on its way is checked by that operation's own test.
       const counts = (it?: Operation) => it && (!isGenerated || it.id === claimed);

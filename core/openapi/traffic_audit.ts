@@ -15,7 +15,8 @@ export function auditTraffic(files: ProjectFiles, spec: Spec, routes: Routes) {
     const prefixes = [URL.parse(session.target ?? "")?.pathname ?? ""];
     return rows.filter(({ host }) => host === primaryHost).map((row) => ({
       ...row,
-      operation: routes.find(row.method, row.path, prefixes),
+      operation: routes.find(row.method, row.path, prefixes) ??
+        (row.status_code === 404 ? undefined : routes.findSpanning(row.method, row.path, prefixes)),
     }));
   });
   const counted = (rows: ExchangeRow[]) => ({ call_count: rows.length, failure_count: rows.filter(hasFailed).length });

@@ -62,7 +62,7 @@ Deno.test("an id is chained where it names the object, and not where it is a coi
 
 Deno.test("numbers, Hurl's own syntax and odd keys are replayed as they were", async () => {
   const body =
-    '{"ref":9007199254740993,"fee":2.50,"rate":0.12345678901234567891,"tpl":"Dear {{api_key}}","due-date":"x","a.b":1,"rows":[{"ok":true}]}';
+    '{"ref":9007199254740993,"fee":2.50,"rate":0.12345678901234567891,"tpl":"Dear {{api_key}}","due-day":"x","a.b":1,"rows":[{"ok":true}]}';
   await using api = startApi({
     "/echo": ({ body }) => new Response(body, { headers: { "content-type": "application/json" } }),
   });
@@ -81,7 +81,7 @@ Deno.test("numbers, Hurl's own syntax and odd keys are replayed as they were", a
     const pin of [
       "== 9007199254740993",
       "== 2.50",
-      '"$[\'due-date\']" == "x"',
+      '"$[\'due-day\']" == "x"',
       "\"$['a.b']\" == 1",
       '"$.rows[0].ok" == true',
     ]

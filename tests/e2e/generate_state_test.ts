@@ -148,7 +148,7 @@ GET {{base_url}}/status/500\nHTTP 200\n[Captures]\nid: jsonpath "$.path"\n\nGET 
   const { tests: { a } } = await app.run("--variable id=1");
   const unique = api.paths()[0].slice(-8);
   assert.deepEqual(api.paths(), [`/made/${unique}`, "/status/500", "/status/409", `/made/${unique}/${unique}`]);
-  assert.deepEqual([a.status, a.failures.map(({ line }) => line)], ["failed", [7]]);
+  assert.deepEqual([a.status, a.failures.map(({ line }) => line)], ["failed", [7, 16]]);
   assert.deepEqual(outcomes(a).map((it) => it.slice(5)), [
     "passed",
     "passed",

@@ -5,8 +5,8 @@ import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import { isJson, type Response, type Schema } from "../spec.ts";
 import { answerOf, jsonIn, requestOf, successesOf, successOf } from "./intent.ts";
 import { fieldsIn, type JsonPath, VERSION_FIELD } from "./keys.ts";
-import { quoted } from "../../hurl/write.ts";
-import { jsonPathOf, sentIn, type Step } from "./step.ts";
+import { jsonPathOf, quoted } from "../../hurl/write.ts";
+import { sentIn, type Step } from "./step.ts";
 import { Dynamic, partsOf, type Value } from "./value.ts";
 import { plain } from "../../names/words.ts";
 

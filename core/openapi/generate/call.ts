@@ -1,4 +1,5 @@
 // One request: where each of its inputs comes from, and whose objects it touches.
+import { jsonPathOf } from "../../hurl/write.ts";
 import { quote } from "../../hurl/template.ts";
 import { flatten, typeOf } from "../flatten.ts";
 import type { Operation, Parameter } from "../spec.ts";
@@ -10,7 +11,7 @@ import { demandFreshKey, leavesOthersAlone, makesSomethingNew } from "./safety.t
 import { BODY, Sampler } from "./sampler.ts";
 import type { Scenario, Thing } from "./scenario.ts";
 import type { Slot } from "./slots.ts";
-import { jsonPathOf, sentIn, type Step } from "./step.ts";
+import { sentIn, type Step } from "./step.ts";
 import { isUnguessable, scrubbed } from "./texts.ts";
 import { type Dynamic, Obstacle, sampleOf, unsupported, Upload, UPLOAD_SAMPLE, type Value } from "./value.ts";
 import { plain, referentOf, snakeCase, spoken } from "../../names/words.ts";

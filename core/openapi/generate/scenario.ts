@@ -1,4 +1,5 @@
 // The requests of one test, and the objects that they make.
+import { jsonPathOf } from "../../hurl/write.ts";
 import { quote } from "../../hurl/template.ts";
 import { type Operation, routeOf } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
@@ -8,7 +9,7 @@ import { onlyReads, requestOf } from "./intent.ts";
 import { fieldsIn, type Key } from "./keys.ts";
 import type { Overrides } from "./overrides.ts";
 import type { Recipe, Resources } from "./resources.ts";
-import { jsonPathOf, sentIn, type Step } from "./step.ts";
+import { sentIn, type Step } from "./step.ts";
 import { isUnguessable } from "./texts.ts";
 import { Dynamic, firstPossible, Obstacle, unlessHindered, type Value, variable } from "./value.ts";
 import { plain, snakeCase, spoken } from "../../names/words.ts";

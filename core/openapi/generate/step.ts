@@ -1,5 +1,4 @@
 import type { Media, Operation, Parameter, Scheme } from "../spec.ts";
-import type { JsonPath } from "./keys.ts";
 import { isFields, type Value } from "./value.ts";
 
 /** One request of a generated test. */
@@ -23,15 +22,6 @@ export interface Step {
   accept?: string;
   /** Its answer is expected to be JSON. */
   hasJson?: boolean;
-}
-
-export function jsonPathOf(path: JsonPath): string | undefined {
-  // No supported Hurl reads a quote, a backslash or a control character in a key as the others do.
-  if (path.some((step) => /['\\\p{Cc}]/u.test(String(step)))) return undefined;
-  const spelled = path.map((step) =>
-    typeof step === "number" ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `['${step}']`
-  );
-  return `$${spelled.join("")}`;
 }
 
 /** The value sent in a field of this name, at the top of the body or inside its envelope. */
