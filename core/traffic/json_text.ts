@@ -90,3 +90,7 @@ function stringIn(token: string): string {
     ? inner.replace(/(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+/g, (escapes) => JSON.parse(`"${escapes}"`))
     : inner;
 }
+
+export function isLoneNumber({ kind, path }: Leaf): boolean {
+  return kind === "number" && typeof path.at(-1) === "string";
+}

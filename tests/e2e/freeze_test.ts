@@ -52,12 +52,12 @@ Deno.test("an id is chained where it names the object, and not where it is a coi
   await app.record(first.url, async (send) => {
     await send("POST", "/loans", { qty: 7 });
     await send("GET", "/loans/7?page=7&loan_id=7");
-    await send("PATCH", "/books/7", { qty: 7, loanId: 7, loan: { id: 7 }, loan_ids: [7] });
+    await send("PATCH", "/books/7", { qty: 7, max_loans: 7, loanId: 7, loan: { id: 7 }, loan_ids: [7] });
   });
   await frozen(app);
   await passesTwice(app, second.url);
   assert.deepEqual(second.paths().slice(1, 3), ["/loans/300?page=7&loan_id=300", "/books/7"]);
-  assert.equal(second.received[2].body, '{"qty":7,"loanId":300,"loan":{"id":300},"loan_ids":[300]}');
+  assert.equal(second.received[2].body, '{"qty":7,"max_loans":7,"loanId":300,"loan":{"id":300},"loan_ids":[300]}');
 });
 
 Deno.test("numbers, Hurl's own syntax and odd keys are replayed as they were", async () => {
@@ -73,7 +73,7 @@ Deno.test("numbers, Hurl's own syntax and odd keys are replayed as they were", a
       "x-shelf": "row #4 {{api_key}}",
     });
     await send("PUT", "/text/a%2Fb?flag", "one\n`two` \\ {{api_key}}");
-    await send("PUT", "/keys", '{"a\\"{{api_key}}":1}', { "content-type": "application/json" });
+    await send("PUT", "/keys", '{"a\\"{{base_url}}":1}', { "content-type": "application/json" });
     await send("PUT", "/form", new URLSearchParams({ "a b": "c&d #{{api_key}} " }));
   });
   const { text } = await frozen(app, "--golden");
@@ -254,4 +254,20 @@ Deno.test("Studio records, freezes the marked exchanges, and runs the test", NEE
   await terminal.shows(/1 passed/);
   terminal.press("q");
   await terminal.shows(/exit 0/);
+});
+
+Deno.test("what a server derives from a fresh name or a new id is not pinned", async () => {
+  let id = 40;
+  await using api = startApi({
+    "/repos": ({ body }) => {
+      const { name, about } = JSON.parse(body);
+      const derived = { clone: `git@host:me/${name}.git`, title: name.toUpperCase(), ref: `REPO-${++id}` };
+      return Response.json({ id, name, about, ...derived }, { status: 201 });
+    },
+  });
+  using app = captureProject();
+  await app.record(api.url, (send) => send("POST", "/repos", { name: "my-notes", about: "Some notes" }));
+  const { text } = await frozen(app, "--golden");
+  assert(text.includes('"$.about" == "Some notes"'), text);
+  await passesTwice(app, api.url);
 });

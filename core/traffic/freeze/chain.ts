@@ -1,6 +1,6 @@
 // Follows values through a flow: which a response gave, which the client brought, and which must be fresh.
 import type { Part } from "../../hurl/write.ts";
-import { isIdWord, referentOf, snakeCase } from "../../names/words.ts";
+import { isIdWord, nounOf, referentOf, snakeCase } from "../../names/words.ts";
 import { isDistinctive, isMask, type Source } from "./sources.ts";
 
 /** Where a request sends a value. */
@@ -9,6 +9,8 @@ export interface Use {
   name: string;
   /** What the path, up to there, is about. */
   noun: string;
+  /** It is a field's one number, and not an item of a list or text. */
+  isLoneNumber?: boolean;
 }
 
 export interface Link {
@@ -25,11 +27,15 @@ const MOST_SOURCES = 16;
 const MUST_BE_UNIQUE = /^(?:(?:user|login|new)_?)?(?:name|email(?:_address)?|login|slug|handle|sku|id|uuid)$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
+const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
+
 export class Chain {
   /** The variables for the secrets that the client brought, by mask. */
   readonly brought = new Map<string, string>();
   readonly #given = new Map<string, Given[]>();
   readonly #fresh = new Map<string, Part[]>();
+  /** New keys, and the words that `unique` follows. A server derives values from them, such as a clone address. */
+  readonly #varyingWords = new Set<string>();
   /** What the client has sent, or a response has shown: neither is news when it comes again. */
   readonly #seen = new Set<string>();
   readonly #sent = new Set<string>();
@@ -48,6 +54,11 @@ export class Chain {
       }
     }
     for (const text of texts) if (text.length < 100) this.#seen.add(text);
+  }
+
+  /** Before the response that gave these is judged. */
+  noteNewKeys(sources: Source[]): void {
+    for (const { value, isCreated } of sources) if (isCreated) this.#varyingWords.add(wordsIn(value).at(-1) ?? "");
   }
 
   /** What a request sends in place of the value. `mayBeFresh` says that the request creates something with it. */
@@ -80,10 +91,9 @@ export class Chain {
 
   /** Whether the text has a part that varies from run to run. */
   varies(text: string): boolean {
-    return text.length < 2000 &&
-      text.split(/[^\w.@+-]+/).some((word) =>
-        this.#fresh.has(word) || this.#given.get(word)?.some((it) => it.isCreated || isDistinctive(word))
-      );
+    if (this.#sent.has(text)) return false;
+    return wordsIn(text).some((word) => this.#varyingWords.has(word)) ||
+      text.split(/[^\w.@+-]+/).some((word) => this.#given.has(word) && isDistinctive(word));
   }
 
   #find(value: string, use: Use, mayCapture: boolean): Link | undefined {
@@ -99,13 +109,15 @@ export class Chain {
       Number(/(?:number|index|iid)$/.test(name) === (!use.name || /^(?:number|index|iid)$/.test(by)));
     const sources = this.#given.get(value)?.toSorted((a, b) => fits(b) - fits(a)) ?? [];
     const isKey = !use.name || isIdWord(by) || /^(?:number|index|iid|slug)$/.test(by);
+    // `milestone: 1` and `labels: [1]` refer to objects, but `closed_issues: 1` counts them.
+    const isReference = named && !by && !(use.isLoneNumber && nounOf(use.name) !== snakeCase(use.name));
     const wanted = named || use.noun;
     const isAbout = (noun: string) =>
       noun === wanted || wanted.endsWith(`_${noun}`) || noun.endsWith(`_${wanted}`) ||
       (noun.length > 2 && wanted.length > 2 && (noun.startsWith(wanted) || wanted.startsWith(noun)));
     const source = isDistinctive(value) || /^if-(?:none-)?match$/i.test(use.name)
       ? sources[0]
-      : sources.find(({ nouns }) => (isKey || (named && !by)) && nouns.some(isAbout)) ??
+      : sources.find(({ nouns }) => (isKey || isReference) && nouns.some(isAbout)) ??
         sources.find(({ nouns, isCreated }) => !use.name && isCreated && nouns.includes("*") && use.noun);
     const query = source && source.query + (isMask(value) ? " redact" : "");
     if (!source || !query || (!mayCapture && !source.isCreated && !source.captures.has(query))) return undefined;
@@ -126,6 +138,7 @@ export class Chain {
       ? [word, { variable: "unique" }, domain]
       : undefined;
     if (parts) this.#fresh.set(value, parts);
+    if (parts) this.#varyingWords.add(wordsIn(word ?? value).at(-1) ?? "");
     return parts && { parts, isOwn: true };
   }
 

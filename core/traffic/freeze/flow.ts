@@ -60,12 +60,14 @@ export function compileFlow(
 
     const text = response.body?.truncated ? "" : response.body?.text ?? "";
     const leaves = /^\s*[[{]/.test(text) && isJsonText(text) ? leavesOf(text) : [];
+    const sources = entry.status < 400 ? sourcesIn(exchange, leaves) : [];
     if (options.golden) {
+      chain.noteNewKeys(sources);
       const type = headerOf(response.headers, "content-type");
       entry.contentType = type && response.body ? mediaTypeOf(type) : undefined;
       entry.asserts = goldenAsserts(leaves, nounAt(segmentsOf(url)), chain, options.writes);
     }
-    if (entry.status < 400) chain.learn(sourcesIn(exchange, leaves), leaves.map(({ text }) => text), entry.captures);
+    if (entry.status < 400) chain.learn(sources, leaves.map(({ text }) => text), entry.captures);
     for (const [name, value] of response.headers) {
       if (/^set-cookie$/i.test(name)) jar.add(value.replace(/=.*/s, "").trim());
     }

@@ -2,8 +2,8 @@
 import { quote } from "../../hurl/template.ts";
 import { jsonPathOf, type Part, quoted, spell } from "../../hurl/write.ts";
 import { referentOf, snakeCase } from "../../names/words.ts";
-import { type Leaf, nameOf } from "../json_text.ts";
-import type { Chain } from "./chain.ts";
+import { isLoneNumber, type Leaf, nameOf } from "../json_text.ts";
+import type { Chain, Use } from "./chain.ts";
 
 export interface GoldenAssert {
   query: string;
@@ -31,7 +31,11 @@ export function goldenAsserts(leaves: Leaf[], noun: string, chain: Chain, writes
     const holder = leaf.path.slice(0, -1).findLast((step) =>
       typeof step === "string" && !/^(?:data|items|results)$/.test(step)
     );
-    return { name: nameOf(leaf) || "value", noun: holder ? referentOf(String(holder)).noun : noun };
+    return {
+      name: nameOf(leaf) || "value",
+      noun: holder ? referentOf(String(holder)).noun : noun,
+      isLoneNumber: isLoneNumber(leaf),
+    };
   };
   const isKey = (leaf: Leaf) => /^(?:id|uuid)$/.test(referentOf(nameOf(leaf)).by);
   const inList = leaves.filter(({ path }) => path.some((step) => typeof step === "number"));
@@ -55,7 +59,7 @@ export function goldenAsserts(leaves: Leaf[], noun: string, chain: Chain, writes
   return [...asserts.values()];
 }
 
-function pinFor({ kind, text }: Leaf, chain: Chain, use: { name: string; noun: string }): GoldenAssert["pin"] {
+function pinFor({ kind, text }: Leaf, chain: Chain, use: Use): GoldenAssert["pin"] {
   if (kind === "empty" || text.includes("[REDACTED")) return undefined;
   const isText = kind === "string";
   const link = kind === "string" || kind === "number" ? chain.expect(text, use) : undefined;

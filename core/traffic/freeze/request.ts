@@ -13,7 +13,7 @@ import { snakeCase } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
 import { isCredentialName } from "../../secrets/shapes.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
-import { isJsonText, leavesOf, nameOf } from "../json_text.ts";
+import { isJsonText, isLoneNumber, leavesOf, nameOf } from "../json_text.ts";
 import type { Chain } from "./chain.ts";
 import { createsSomething, nounAt, segmentsOf } from "./sources.ts";
 
@@ -131,7 +131,11 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
       const isNested = holder !== undefined && !/^(?:data|attributes)$/.test(String(holder)) &&
         snakeCase(String(holder)) !== noun;
       const name = nameOf(leaf) === "id" && isNested ? `${holder}_id` : nameOf(leaf);
-      const link = send(name, leaf.text, creates && !isNested && leaf.kind === "string");
+      const link = chain.send(
+        leaf.text,
+        { name, noun, isLoneNumber: isLoneNumber(leaf) },
+        creates && !isNested && leaf.kind === "string",
+      );
       const between = text.slice(copiedTo, leaf.start);
       const source = text.slice(leaf.start, copiedTo = leaf.end);
       if (link.parts.every((part) => typeof part === "string")) {
