@@ -15,7 +15,7 @@ export interface Use {
 
 export interface Link {
   parts: Part[];
-  /** It names something that the flow made. */
+  /** Whether the flow made what it names; unset if it names nothing. */
   isOwn?: boolean;
   isNumber?: boolean;
 }
@@ -24,10 +24,22 @@ type Given = Source & { captures: Map<string, string> };
 
 /** How many responses are remembered for one value. */
 const MOST_SOURCES = 16;
-const MUST_BE_UNIQUE = /^(?:(?:user|login|new)_?)?(?:name|email(?:_address)?|login|slug|handle|sku|id|uuid)$/;
+const MUST_BE_UNIQUE = /^(?:(?:user|login|new)_?)?(?:name|email(?:_address)?|login|slug|title|handle|sku|id|uuid)$/;
+const ASSIGNED = /^\d{4}-\d\d-\d\d$|^[a-z]{1,8}[-_#/][\d/-]+$/i;
+/** Fields whose values are the API's own words. */
+const CHOICE = /^(?:type|kind|status|state|role|sort|order|view|tab|mode|format|lang|locale|theme|action|method)$/i;
+const PIECES = /(\[REDACTED(?:-\d+)?\]|[\w-]+)/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
+
+function joined(parts: Part[]): Part[] {
+  const all: Part[] = [];
+  for (const part of parts) {
+    all.push(typeof part === "string" && typeof all.at(-1) === "string" ? all.pop() + part : part);
+  }
+  return all;
+}
 
 export class Chain {
   /** The variables for the secrets that the client brought, by mask. */
@@ -36,6 +48,7 @@ export class Chain {
   readonly #fresh = new Map<string, Part[]>();
   /** New keys, and the words that `unique` follows. A server derives values from them, such as a clone address. */
   readonly #varyingWords = new Set<string>();
+  readonly #assigned = new Set<string>();
   /** What the client has sent, or a response has shown: neither is news when it comes again. */
   readonly #seen = new Set<string>();
   readonly #sent = new Set<string>();
@@ -56,9 +69,10 @@ export class Chain {
     for (const text of texts) if (text.length < 100) this.#seen.add(text);
   }
 
-  /** Before the response that gave these is judged. */
-  noteNewKeys(sources: Source[]): void {
+  /** Before a creation's response is judged: its keys, and the dates and serial numbers that it adds, will differ. */
+  noteCreated(sources: Source[], texts: string[]): void {
     for (const { value, isCreated } of sources) if (isCreated) this.#varyingWords.add(wordsIn(value).at(-1) ?? "");
+    for (const text of texts) if (!this.#seen.has(text) && ASSIGNED.test(text)) this.#assigned.add(text);
   }
 
   /** What a request sends in place of the value. `mayBeFresh` says that the request creates something with it. */
@@ -66,12 +80,22 @@ export class Chain {
     const link = this.#find(value, use, true) ?? (mayBeFresh ? this.#freshen(value, use) : undefined);
     if (link) return link;
     if (value.length < 200) { for (const set of [this.#sent, this.#seen]) set.add(value); }
-    const pieces = value.split(/(\[REDACTED(?:-\d+)?\])/);
-    return {
-      parts: pieces.flatMap((piece, at) =>
-        at % 2 ? this.#find(piece, use, true)?.parts ?? this.#bring(piece, use) : piece || []
-      ),
-    };
+    const keys: boolean[] = [];
+    const parts = value.split(PIECES).flatMap((piece, at, pieces) => {
+      if (at % 2 === 0) return piece || [];
+      // As in GraphQL's `note(id: "7")`.
+      const name = /^:\s*"?$/.test(pieces[at - 1] ?? "") ? pieces[at - 2] ?? "" : "";
+      if (piece.startsWith("[")) {
+        return this.#find(piece, use, true)?.parts ?? this.#bring(piece, name ? { ...use, name } : use);
+      }
+      const isKey = isIdWord(referentOf(name).by) && pieces[at - 3] !== "$" && !pieces[at - 3]?.endsWith("$");
+      const inner = piece !== value && (isKey || isDistinctive(piece))
+        ? this.#find(piece, { ...use, name }, true)
+        : undefined;
+      if (isKey || inner) keys.push(Boolean(inner?.isOwn));
+      return inner?.parts ?? piece;
+    });
+    return { parts: joined(parts), isOwn: keys.length > 0 ? keys.every(Boolean) : undefined };
   }
 
   /** What a response is expected to hold in place of the value, if that varies from run to run and is known. */
@@ -91,8 +115,8 @@ export class Chain {
 
   /** Whether the text has a part that varies from run to run. */
   varies(text: string): boolean {
-    if (this.#sent.has(text)) return false;
-    return wordsIn(text).some((word) => this.#varyingWords.has(word)) ||
+    if (this.#sent.has(text) && !this.#fresh.has(text)) return false;
+    return this.#assigned.has(text) || wordsIn(text).some((word) => this.#varyingWords.has(word)) ||
       text.split(/[^\w.@+-]+/).some((word) => this.#given.has(word) && isDistinctive(word));
   }
 
@@ -100,10 +124,8 @@ export class Chain {
     const { noun: named, by } = referentOf(use.name);
     const fresh = this.#fresh.get(value);
     // A name that is a common word may also be a mere part of a path, or a quite different field's value.
-    if (
-      fresh &&
-      (isDistinctive(value) || value.includes("@") || !/^(?:type|kind|status|state|role|sort|order)$/i.test(use.name))
-    ) return { parts: fresh, isOwn: true };
+    const mayBeAWord = use.name ? CHOICE.test(use.name) : use.noun === "api";
+    if (fresh && (!mayBeAWord || isDistinctive(value) || value.includes("@"))) return { parts: fresh, isOwn: true };
     // A new issue's id and number may well be equal. An API that has both puts the number in its paths.
     const fits = ({ name }: Source) =>
       Number(/(?:number|index|iid)$/.test(name) === (!use.name || /^(?:number|index|iid)$/.test(by)));
@@ -131,7 +153,7 @@ export class Chain {
 
   #freshen(value: string, { name }: Use): Link | undefined {
     if (this.#seen.has(value) || !MUST_BE_UNIQUE.test(snakeCase(name))) return undefined;
-    const [, word, domain = ""] = /^([a-z][\w.+-]+)(@[\w.-]+)?$/i.exec(value) ?? [];
+    const [, word, domain = ""] = /^(\p{L}[\p{L}\w.+' -]{0,60}[\p{L}\d])(@[\w.-]+)?$/iu.exec(value) ?? [];
     const parts: Part[] | undefined = UUID.test(value)
       ? [{ variable: `unique_uuid${this.#uuids++ > 0 ? `_${this.#uuids}` : ""}` }]
       : word

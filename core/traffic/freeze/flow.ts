@@ -6,8 +6,9 @@ import { type Exchange, headerOf } from "../exchange.ts";
 import { isJsonText, leavesOf } from "../json_text.ts";
 import { Chain } from "./chain.ts";
 import { type GoldenAssert, goldenAsserts, printAssert } from "./golden.ts";
+import { intentOf } from "./intent.ts";
 import { printRequest } from "./request.ts";
-import { nounAt, segmentsOf, sourcesIn } from "./sources.ts";
+import { sourcesIn } from "./sources.ts";
 
 export interface FlowEntry {
   /** The method and the path, without the query. */
@@ -27,6 +28,8 @@ export interface Flow {
   /** The variables for the secrets that the client brought. */
   variables: string[];
 }
+
+const SESSION = /\/(?:sessions?|log_?in|auth|token)\/?$/i;
 
 export function compileFlow(
   exchanges: Iterable<Exchange>,
@@ -48,26 +51,34 @@ export function compileFlow(
     };
     entries.push(entry);
     if (entry.omission || !response) continue;
-    const { lines, isOwn, hasStaleTag } = printRequest(exchange, around);
+    const intent = intentOf(exchange);
+    const { lines, isOwn, hasStaleTag } = printRequest(exchange, intent, around);
     [entry.request, entry.status] = [lines, response.status_code];
     // A DELETE may also take back what the flow set at the same path, such as a session or a star.
     const takesBack = written.has(path) && /(?:[^s/]|sessions)\/?$/.test(path);
-    if (method === "DELETE" && !isOwn && !takesBack) entry.omission = "the flow did not create what it deletes";
+    if (intent.deletes && !isOwn && !takesBack) entry.omission = "the flow did not create what it deletes";
     if (hasStaleTag && entry.status === 304) entry.omission = "its answer came from a cache that the flow did not fill";
     if (entry.omission) continue;
-    const sets = method === "POST" || (method === "PUT" && (entry.status === 201 || !exchange.request.body));
+    // With a body and without a 201, it may only have changed what was there.
+    const sets = /^(?:POST|PUT)$/.test(method) && !intent.deletes &&
+      (entry.status === 201 || !exchange.request.body || SESSION.test(path));
     if (sets && entry.status < 400) written.add(path);
 
     const text = response.body?.truncated ? "" : response.body?.text ?? "";
     const leaves = /^\s*[[{]/.test(text) && isJsonText(text) ? leavesOf(text) : [];
-    const sources = entry.status < 400 ? sourcesIn(exchange, leaves) : [];
+    const sources = entry.status < 400 ? sourcesIn(exchange, intent, leaves) : [];
+    const texts = leaves.map(({ text }) => text);
     if (options.golden) {
-      chain.noteNewKeys(sources);
+      if (intent.creates) chain.noteCreated(sources, texts);
       const type = headerOf(response.headers, "content-type");
       entry.contentType = type && response.body ? mediaTypeOf(type) : undefined;
-      entry.asserts = goldenAsserts(leaves, nounAt(segmentsOf(url)), chain, options.writes);
+      entry.asserts = goldenAsserts(leaves, chain, {
+        noun: intent.noun,
+        writes: options.writes,
+        day: exchange.captured_at.slice(0, 10),
+      });
     }
-    if (entry.status < 400) chain.learn(sources, leaves.map(({ text }) => text), entry.captures);
+    if (entry.status < 400) chain.learn(sources, texts, entry.captures);
     for (const [name, value] of response.headers) {
       if (/^set-cookie$/i.test(name)) jar.add(value.replace(/=.*/s, "").trim());
     }

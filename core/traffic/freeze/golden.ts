@@ -4,6 +4,7 @@ import { jsonPathOf, type Part, quoted, spell } from "../../hurl/write.ts";
 import { referentOf, snakeCase } from "../../names/words.ts";
 import { isLoneNumber, type Leaf, nameOf } from "../json_text.ts";
 import type { Chain, Use } from "./chain.ts";
+import { nounIn } from "./intent.ts";
 
 export interface GoldenAssert {
   query: string;
@@ -25,7 +26,11 @@ const LONGEST_PIN = 300;
  * Once a flow writes, a list of records differs from run to run. Its items' types are then checked where the flow has
  * put one in, which is when `leaves` hold a key of its own.
  */
-export function goldenAsserts(leaves: Leaf[], noun: string, chain: Chain, writes: boolean): GoldenAssert[] {
+export function goldenAsserts(
+  leaves: Leaf[],
+  chain: Chain,
+  { noun, writes, day }: { noun: string; writes: boolean; day: string },
+): GoldenAssert[] {
   const listOf = ({ path }: Leaf) => JSON.stringify(path.slice(0, path.findIndex((step) => typeof step === "number")));
   const useOf = (leaf: Leaf) => {
     const holder = leaf.path.slice(0, -1).findLast((step) =>
@@ -33,7 +38,7 @@ export function goldenAsserts(leaves: Leaf[], noun: string, chain: Chain, writes
     );
     return {
       name: nameOf(leaf) || "value",
-      noun: holder ? referentOf(String(holder)).noun : noun,
+      noun: holder ? referentOf(nounIn(String(holder))).noun : noun,
       isLoneNumber: isLoneNumber(leaf),
     };
   };
@@ -54,7 +59,11 @@ export function goldenAsserts(leaves: Leaf[], noun: string, chain: Chain, writes
     ) continue;
     const query = `jsonpath ${quote(path)}`;
     const loose = isUnsure ? TYPES.empty : shifts && nulls.has(nameOf(leaf)) ? TYPES.null : TYPES[leaf.kind];
-    asserts.set(query, { query, loose, pin: shifts ? undefined : pinFor(leaf, chain, useOf(leaf)) });
+    asserts.set(query, {
+      query,
+      loose,
+      pin: shifts || leaf.text.includes(day) ? undefined : pinFor(leaf, chain, useOf(leaf)),
+    });
   }
   return [...asserts.values()];
 }

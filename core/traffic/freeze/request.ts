@@ -9,22 +9,22 @@ import {
   spell,
   unquoted,
 } from "../../hurl/write.ts";
-import { snakeCase } from "../../names/words.ts";
+import { referentOf, snakeCase } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
-import { isCredentialName } from "../../secrets/shapes.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
 import { isJsonText, isLoneNumber, leavesOf, nameOf } from "../json_text.ts";
-import type { Chain } from "./chain.ts";
-import { createsSomething, nounAt, segmentsOf } from "./sources.ts";
+import type { Chain, Use } from "./chain.ts";
+import { type Intent, nounAt } from "./intent.ts";
 
 /** Hurl sets these itself, or they are about the client that was recorded. */
 const DROPPED_HEADER =
   /^(?:host|connection|keep-alive|content-(?:length|encoding)|transfer-encoding|expect|te|user-agent|accept-(?:encoding|language|charset)|cache-control|pragma|priority|dnt|sec-.*|upgrade-insecure-requests|if-(?:un)?modified-since|trace(?:parent|state)|baggage|sentry-trace|postman-token|x-b3-.*)$/i;
+const ANALYTICS_COOKIE = /^(?:_g(?:a|id|at|cl)|_fb[pc]|__utm|_hj|_pk_|_uet|_cl[cs]k|ajs_|amp_|mp_|ph_|optanon)/i;
 const ONE_TIME_HEADER = /^(?:x-)?(?:idempotency-key|request-id|correlation-id)$/i;
 
 export interface PrintedRequest {
   lines: string[];
-  /** Its path or its query names something that the flow made. */
+  /** The flow made what it names: in its path or, failing that, in its query and body. */
   isOwn: boolean;
   /** It asks whether something has changed, by a tag that no response in the flow gave. */
   hasStaleTag: boolean;
@@ -37,12 +37,25 @@ export interface Surroundings {
   jar: Set<string>;
 }
 
-export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surroundings): PrintedRequest {
+export function printRequest(
+  exchange: Exchange,
+  intent: Intent,
+  { chain, baseUrl, jar }: Surroundings,
+): PrintedRequest {
   const { method, url, headers, body } = exchange.request;
-  const noun = nounAt(segmentsOf(url));
-  const creates = createsSomething(exchange);
+  const { noun, creates } = intent;
   const printed: PrintedRequest = { lines: [], isOwn: false, hasStaleTag: false };
-  const send = (name: string, value: string, mayBeFresh = false) => chain.send(value, { name, noun }, mayBeFresh);
+  const send = (name: string, value: string) => chain.send(value, { name, noun });
+  const namesOwn: boolean[] = [];
+  const hasSlug = creates && exchange.response?.body?.text?.includes('"slug"');
+  const sendField = (value: string, use: Use, mayBeFresh: boolean) => {
+    // A title need be unique only where the server makes a slug of it.
+    const link = chain.send(value, use, mayBeFresh && (use.name !== "title" || hasSlug));
+    const { noun: named, by } = referentOf(use.name);
+    const isKey = use.name === "query" ? link.isOwn !== undefined : by ? [noun, ""].includes(named) : named === noun;
+    if (isKey) namesOwn.push(Boolean(link.isOwn));
+    return link;
+  };
   const pathOf = (address: string): Part[] => {
     const segments = address.slice(baseUrl.length).replace(/\?.*/s, "").split("/");
     return [
@@ -55,13 +68,16 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
           : chain.send(decoded(text), { name: "", noun: nounAt(segments.slice(0, at)) });
         const varies = link?.parts.some((part) => typeof part !== "string");
         // The last key in the path decides whose object it is.
-        if (address === url && (varies || /^\d+$/.test(text))) {
-          printed.isOwn = Boolean(link?.isOwn) || (printed.isOwn && method !== "DELETE");
-        }
+        if (address === url && (varies || /^\d+$/.test(text))) printed.isOwn = Boolean(link?.isOwn);
         return [
           at > 0 ? "/" : "",
           ...link && varies
-            ? [...link.parts.map((part) => typeof part === "string" ? encodeURIComponent(part) : part), ending]
+            ? [
+              ...link.parts.map((part) =>
+                typeof part === "string" ? encodeURIComponent(part).replaceAll("%3A", ":") : part
+              ),
+              ending,
+            ]
             : [segment],
         ];
       }),
@@ -69,9 +85,10 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
   };
   const pairsIn = (text: string, mayBeFresh: boolean): string[] =>
     [...new URLSearchParams(text)].map(([name, value]) => {
-      const link = send(/(\w+)\W*$/.exec(name)?.[1] ?? name, value, mayBeFresh);
-      printed.isOwn ||= Boolean(link.isOwn) && !/\d/.test(segmentsOf(url).at(-1) ?? "");
-      return encodedLine([name, link.parts]);
+      return encodedLine([
+        name,
+        sendField(value, { name: /(\w+)\W*$/.exec(name)?.[1] ?? name, noun }, mayBeFresh).parts,
+      ]);
     });
 
   const query = /\?(.*)/s.exec(url)?.[1] ?? "";
@@ -104,7 +121,7 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
       );
     } else if (/^cookie$/i.test(name)) {
       for (const [, cookie = "", content = ""] of value.matchAll(/([^=;\s]+)=([^;]*)/g)) {
-        if (!jar.has(cookie) && isCredentialName(cookie)) {
+        if (!jar.has(cookie) && !ANALYTICS_COOKIE.test(cookie)) {
           sections.Cookies?.push(line([cookie, send(cookie, content).parts]));
         }
       }
@@ -128,14 +145,13 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
     const parts = leaves.flatMap((leaf): Part[] => {
       if (leaf.kind !== "string" && leaf.kind !== "number") return [];
       const holder = leaf.path.slice(0, -1).findLast((step) => typeof step === "string");
-      const isNested = holder !== undefined && !/^(?:data|attributes)$/.test(String(holder)) &&
+      const isNested = holder !== undefined && !/^(?:data|attributes|variables|params|input)$/.test(String(holder)) &&
         snakeCase(String(holder)) !== noun;
       const name = nameOf(leaf) === "id" && isNested ? `${holder}_id` : nameOf(leaf);
-      const link = chain.send(
-        leaf.text,
-        { name, noun, isLoneNumber: isLoneNumber(leaf) },
-        creates && !isNested && leaf.kind === "string",
-      );
+      // The `id` of a JSON-RPC envelope only numbers the call.
+      const isCallId = leaf.path.join() === "id" && text.includes('"jsonrpc"');
+      const use = { name, noun, isLoneNumber: isLoneNumber(leaf) };
+      const link = isCallId ? { parts: [] } : sendField(leaf.text, use, creates && !isNested && leaf.kind === "string");
       const between = text.slice(copiedTo, leaf.start);
       const source = text.slice(leaf.start, copiedTo = leaf.end);
       if (link.parts.every((part) => typeof part === "string")) {
@@ -157,5 +173,6 @@ export function printRequest(exchange: Exchange, { chain, baseUrl, jar }: Surrou
     ];
   }
   const filled = Object.entries(sections).flatMap(([name, lines]) => lines.length > 0 ? [`[${name}]`, ...lines] : []);
+  printed.isOwn ||= intent.isAboutMany && namesOwn.length > 0 && namesOwn.every(Boolean);
   return { ...printed, lines: [`${method} ${unquoted(target)}`, ...kept.map(line), ...filled, ...content] };
 }

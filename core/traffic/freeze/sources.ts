@@ -1,10 +1,11 @@
 // What a response gives out that a later request may send back.
 import { quote } from "../../hurl/template.ts";
 import { jsonPathOf } from "../../hurl/write.ts";
-import { isIdWord, nounOf, referentOf, snakeCase } from "../../names/words.ts";
+import { isIdWord, referentOf, snakeCase } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
 import { type Leaf, nameOf } from "../json_text.ts";
+import { type Intent, nounAt, nounIn, segmentsOf } from "./intent.ts";
 
 export interface Source {
   value: string;
@@ -21,7 +22,6 @@ export interface Source {
 
 const MASK = /^\[REDACTED-\d+\]$/;
 const WRAPPER = /^(?:data|results?|items?|records?|content|value|payload|rows|entries|list|attributes|_embedded)$/;
-const SIGN_UP = /^(?:register|registration|sign_?up)$/;
 const UNINTERESTING_HEADER =
   /^(?:date|server|content-.*|vary|cache-control|expires|age|via|access-control-.*|x-request-id|transfer-encoding)$/i;
 
@@ -35,44 +35,9 @@ export function isDistinctive(text: string): boolean {
     (text.length >= 8 && /\d/.test(text) && /[a-z]/i.test(text) && !/\s|^\d{4}-\d\d-\d\d/.test(text));
 }
 
-/** The kind of object that a path is about: its last segment that is a word. */
-export function nounAt(segments: string[]): string {
-  const noun = nounOf(
-    segments.findLast((it) => /^[a-z][a-z_-]*(?:\.json)?$/i.test(it) && !/^(?:new|create|add)$/i.test(it))?.replace(
-      ".json",
-      "",
-    ) ?? "",
-  );
-  return SIGN_UP.test(noun) ? "user" : noun;
-}
-
-export function segmentsOf(url: string): string[] {
-  return url.replace(/^\w+:\/\/[^/]*|[?#].*/g, "").split("/").slice(1);
-}
-
-export function signsUp({ request }: Exchange): boolean {
-  return segmentsOf(request.url).some((segment) => SIGN_UP.test(snakeCase(segment)));
-}
-
-/** A POST that logs in or searches answers with what was there before. */
-export function createsSomething(exchange: Exchange): boolean {
-  const { request: { method, url }, response } = exchange;
-  const status = response?.status_code ?? 0;
-  const last = snakeCase(segmentsOf(url).findLast(Boolean) ?? "");
-  if (/(?:^|_)(?:log_?in|sign_?in|auth[a-z]*|search|query|find|filter|graphql|lookup)(?:_|$)/.test(last)) return false;
-  if (method !== "POST") return method === "PUT" && status === 201;
-  const isCollection = nounOf(last) !== last || /^(?:new|create|add)$/.test(last) || signsUp(exchange);
-  return status === 201 || (status >= 200 && status < 304 && isCollection);
-}
-
 /** `leaves` are those of its body, if that is JSON. */
-export function sourcesIn(exchange: Exchange, leaves: Leaf[]): Source[] {
-  const { request, response } = exchange;
-  const segments = segmentsOf(request.url);
-  const noun = nounAt(segments);
-  const creates = createsSomething(exchange);
-  // `POST /checkout` does not say what it makes.
-  const ownNouns = creates && noun === snakeCase(segments.at(-1) ?? "") && !signsUp(exchange) ? [noun, "*"] : [noun];
+export function sourcesIn({ response }: Exchange, { noun, creates, isVague }: Intent, leaves: Leaf[]): Source[] {
+  const ownNouns = isVague ? [noun, "*"] : [noun];
   const sources = leaves.flatMap((leaf): Source | [] => {
     const path = jsonPathOf(leaf.path);
     if (!path || (leaf.kind !== "string" && leaf.kind !== "number") || !leaf.text || leaf.text.length > 2000) return [];
@@ -84,7 +49,7 @@ export function sourcesIn(exchange: Exchange, leaves: Leaf[]): Source[] {
       : named
       ? [named]
       : holder
-      ? [referentOf(String(holder)).noun]
+      ? [referentOf(nounIn(String(holder))).noun]
       : ownNouns;
     const isOwn = nouns.some((it) => ownNouns.includes(it)) ||
       (ownNouns.includes("*") && nouns.length > 0 && leaf.path.length === 1);
@@ -100,19 +65,32 @@ export function sourcesIn(exchange: Exchange, leaves: Leaf[]): Source[] {
   });
   const plain = (value: string, query: string, name: string) =>
     sources.push({ value, query, name: snakeCase(name), nouns: [], isCreated: false });
+  /** A cursor or a code in an address. `after` is what must follow it there. */
+  const parameters = (address: string, query: string, after = "") => {
+    for (const [, field = "", given = ""] of address.matchAll(/[?&](\w+)=([^&#]+)/g)) {
+      plain(decoded(given), `${query} regex ${quote(`[?&]${field}=([^&#>]+)${after}`)} urlDecode`, field);
+    }
+  };
+  for (const { value, query } of sources.filter(({ value }) => /^(?:https?:\/)?\/\S*\?/.test(value))) {
+    parameters(value, query);
+  }
   for (const [name, value] of response?.headers ?? []) {
     const [, cookie, content = ""] = /^set-cookie$/i.test(name) && /^\s*([^=;]+)=([^;]*)/.exec(value) || [];
     if (cookie) plain(content, `cookie ${quote(cookie)}`, cookie);
     else if (/^location$/i.test(name)) {
       const around = segmentsOf(value).filter(Boolean);
-      const [key = "", owner] = [around.at(-1), nounAt(around.slice(0, -1))];
-      const query = 'header "Location" regex "([^/?]+)/?(?:[?].*)?$"';
-      const isInBody = sources.some(({ value, isCreated }) => isCreated && value === decoded(key));
-      if (/\d/.test(key) && !isInBody) {
-        sources.push({ value: decoded(key), query, name: `${owner}_id`, nouns: [owner], isCreated: creates });
-      }
-      for (const [, field = "", given = ""] of value.matchAll(/[?&](\w+)=([^&#]+)/g)) {
-        plain(decoded(given), `header "Location" regex "[?&]${field}=([^&#]+)" urlDecode`, field);
+      const at = around.findLastIndex((it) => /\d/.test(it) && !/^v\d+$/.test(it));
+      const [key, owner] = [decoded(around[at] ?? ""), nounAt(around.slice(0, at))];
+      const query = `header "Location" regex "([^/?]+)${"/[^/?]+".repeat(around.length - 1 - at)}/?(?:[?].*)?$"`;
+      const isInBody = sources.some(({ value, isCreated }) => isCreated && value === key);
+      // `POST /posts/3/comments` may well redirect to the post.
+      const isCreated = creates &&
+        (isVague || owner === noun || (at === around.length - 1 && response?.status_code === 201));
+      if (key && !isInBody) sources.push({ value: key, query, name: `${owner}_id`, nouns: [owner], isCreated });
+      parameters(value, 'header "Location"');
+    } else if (/^link$/i.test(name)) {
+      for (const [, address = "", relation] of value.matchAll(/<([^<>]*)>; *rel="?(\w+)/g)) {
+        parameters(address, 'header "Link"', `[^>]*>; *rel=.?${relation}`);
       }
     } else if (!UNINTERESTING_HEADER.test(name)) {
       const credentials = /^(?:Bearer|Token) +(.+)/i.exec(value)?.[1];
@@ -123,7 +101,12 @@ export function sourcesIn(exchange: Exchange, leaves: Leaf[]): Source[] {
       );
     }
   }
-  const page = headerOf(response?.headers ?? [], "content-type")?.includes("html") ? response?.body?.text ?? "" : "";
+  const text = leaves.length > 0 ? "" : response?.body?.text ?? "";
+  const page = headerOf(response?.headers ?? [], "content-type")?.includes("html") ? text : "";
+  if (/^[^\s<"=]{1,2000}\s*$/.test(text)) plain(text.trim(), 'regex "([^[:space:]]+)"', "token");
+  for (const [, element = "", content = ""] of page ? [] : text.matchAll(/<([\w:-]{1,80})>([^\s<]{1,2000})</g)) {
+    plain(content, `regex "<${element}>([^<]+)"`, element);
+  }
   for (const [tag, element = ""] of page.matchAll(/<(input|meta)\s[^<>]{1,2000}>/gi)) {
     const attribute = element.toLowerCase() === "meta" ? "content" : "value";
     const [name, value] = ["name", attribute].map((wanted) =>
