@@ -68,6 +68,110 @@ Deno.test("bytes, status and repeated headers pass unchanged, secrets included",
   ]);
 });
 
+Deno.test("an h2c offer is declined, and each request on its connection is routed and recorded whole", async () => {
+  const echo = (name) =>
+    Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+      const offer = ["upgrade", "http2-settings"].filter((header) => request.headers.has(header));
+      return new Response(`${name}${offer}:${await request.text()};`);
+    });
+  await using one = echo("one");
+  await using two = echo("two");
+  const urls = [one, two].map(({ addr }) => `http://127.0.0.1:${addr.port}/`);
+  using app = captureProject();
+  await using watch = await app.watch(`--target ${urls[0]} --scope-host 127.0.0.1:${two.addr.port}`);
+  const curl = async (...flags) =>
+    (await app.exec(["curl", "-sm", "10", "--http2", "--noproxy", "", "-x", watch.url, ...flags, ...urls])).out;
+  assert.equal(await curl(), "one:;two:;");
+  assert.equal(await curl("-d", "hi"), "one:hi;two:hi;");
+  assert.equal(await curl("-d", "ho", "-H", "Transfer-Encoding: chunked"), "one:ho;two:ho;");
+  await watch.stop();
+  assert.deepEqual(
+    app.exchanges().map(({ response }) => response.body.text),
+    ["one:;", "two:;", "one:hi;", "two:hi;", "one:ho;", "two:ho;"],
+  );
+});
+
+Deno.test("a refused WebSocket is an ordinary exchange, and nothing follows it to the server", async () => {
+  const page = "no ".repeat(400_000);
+  const seen = [];
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ headers }) => {
+    seen.push(headers.get("upgrade"));
+    return new Response(page, { status: 403 });
+  });
+  using app = captureProject();
+  await using watch = await app.watch(`--reverse --target http://127.0.0.1:${server.addr.port}`);
+  const answer = await sendRaw(
+    watch.url,
+    "GET /chat HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nGET /next HTTP/1.1\r\nHost: a\r\n\r\n",
+  );
+  assert.match(answer.slice(0, 300), /^HTTP\/1.1 403[^]*Connection: close/);
+  assert.ok(answer.endsWith(`\r\n\r\n${page}`));
+  await watch.stop();
+  assert.deepEqual(seen, ["websocket"]);
+  assert.match(app.exchanges()[0].response.body.text, /^no no /);
+});
+
+Deno.test("a request without a body gains no framing", async () => {
+  using server = startRawServer((_, write) => write(OK));
+  using app = captureProject();
+  await using watch = await app.watch(`--target ${server.url}`);
+  const methods = ["POST", "PUT", "PATCH", "DELETE", "GET", "PROPFIND"];
+  const rest = `/ HTTP/1.1\r\nHost: ${server.url.slice(7)}\r\n`;
+  for (const method of methods) await sendRaw(watch.url, `${method} ${server.url}${rest}Connection: close\r\n\r\n`);
+  assert.deepEqual(server.received, methods.map((method) => `${method} ${rest}\r\n`));
+});
+
+Deno.test("early hints, trailers and large or non-ASCII headers pass byte for byte, and are recorded as text", async () => {
+  const onWire = (text) => new TextDecoder("latin1").decode(new TextEncoder().encode(text));
+  const headers = `X-N: é中\r\nX-Big: ${"a ".repeat(10_000)}a\r\n`;
+  const chunked = `${headers}Transfer-Encoding: chunked\r\nTrailer: X-Sum\r\n\r\n2\r\nhi\r\n0\r\nX-Sum: é\r\n\r\n`;
+  const response = `HTTP/1.1 103 Early Hints\r\nLink: </é>\r\n\r\nHTTP/1.1 200 OK\r\n${chunked}`;
+  using server = startRawServer((text, write) => text.endsWith(onWire("é\r\n\r\n")) && write(response));
+  using app = captureProject();
+  await using watch = await app.watch(`--target ${server.url}`);
+  for (const rest of [chunked, `Expect: 100-continue\r\n${chunked}`, `${headers}X-Last: é\r\n\r\n`]) {
+    const start = `POST / HTTP/1.1\r\nHost: ${server.url.slice(7)}\r\n`;
+    const answer = await sendRaw(watch.url, `${start}Connection: close\r\n${rest}`);
+    assert.equal(server.received.splice(0).join(""), onWire(start + rest));
+    assert.equal(answer.replace(/^HTTP\/1.1 100 Continue\r\n\r\n|Connection: .*\r\n/g, ""), onWire(response));
+  }
+  await watch.stop();
+  for (const message of [app.exchanges()[0].request, app.exchanges()[0].response]) {
+    assert.equal(message.headers.find(([name]) => name === "X-N")[1], "é中");
+  }
+});
+
+Deno.test("headers past the limit are refused by name", async () => {
+  const huge = `X-Big: ${"a".repeat(270_000)}\r\n\r\n`;
+  using server = startRawServer(async (_, write) => {
+    for (const part of `HTTP/1.1 200 OK\r\n${huge}`.match(/[^]{1,8000}/g)) await write(part);
+  });
+  using app = captureProject();
+  await using watch = await app.watch(`--reverse --target ${server.url}`);
+  assert.match(await sendRaw(watch.url, `GET / HTTP/1.1\r\nHost: a\r\n${huge}`), /^HTTP\/1.1 431[^]*request's.*256 KB/);
+  assert.match(await sendRaw(watch.url, "GET / HTTP/1.1\r\nHost: a\r\n\r\n"), /^HTTP\/1.1 502[^]*response's.*256 KB/);
+});
+
+Deno.test("--reverse maps the proxy's origin to the target, and warns once of a Location that leads around it", async () => {
+  using server = startRawServer((text, write) =>
+    write(`HTTP/1.1 302 Found\r\nLocation: ${/X-To: (\S+)/.exec(text)[1]}\r\nContent-Length: 0\r\n\r\n`)
+  );
+  using app = captureProject();
+  const send = async ({ url }, origin, to) => {
+    const headers = [`Origin: ${origin}`, `Referer: ${origin}/form?a=1`, `X-To: ${to}`].flatMap((line) => ["-H", line]);
+    assert.ok((await app.exec(["curl", "-si", ...headers, url])).out.includes(`Location: ${to}\r\n`));
+    return [...server.received.at(-1).matchAll(/(?:Origin|Referer): (\S+)/g)].map(([, value]) => value);
+  };
+  await using quiet = await app.watch(`--reverse --target ${server.url}`);
+  assert.deepEqual(await send(quiet, quiet.url, "/next"), [server.url, `${server.url}/form?a=1`]);
+  const foreign = "http://127.0.0.1:1";
+  assert.deepEqual(await send(quiet, foreign, foreign), [foreign, `${foreign}/form?a=1`]);
+  assert.doesNotMatch(await quiet.stop(), /Location/);
+  await using warned = await app.watch(`--reverse --target ${server.url}`);
+  for (const path of ["/a", "/b"]) await send(warned, warned.url, server.url + path);
+  assert.equal((await warned.stop()).match(/A Location header points at/g).length, 1);
+});
+
 Deno.test("a broken upstream stays broken, and no request is sent twice", async () => {
   using server = startRawServer(async (text, write, connection) => {
     if (text.startsWith("GET /ok")) return write(OK);

@@ -1,27 +1,14 @@
 // One request on its way through http-mitm-proxy, which by itself would join repeated headers, buffer without bound,
 // and end a broken response as if it were whole.
 import { Buffer } from "node:buffer";
-import type { Readable, Writable } from "node:stream";
+import type { IncomingMessage, OutgoingMessage } from "node:http";
 import type { IContext } from "http-mitm-proxy";
-import type { Header, RawBody, RawExchange } from "../../core/traffic/exchange.ts";
+import type { RawBody, RawExchange } from "../../core/traffic/exchange.ts";
+import { HEADERS_TOO_LARGE, headOf, pairsOf, withoutHopHeaders } from "./headers.ts";
+import { isOffer, join } from "./upgrade.ts";
 
-/** These are about one connection, not about the message. */
-const HOP_HEADER = /^(?:proxy-.*|keep-alive|connection)$/i;
-
-export function pairsOf(rawHeaders: string[]): Header[] {
-  const pairs: Header[] = [];
-  for (let at = 0; at < rawHeaders.length; at += 2) {
-    pairs.push([rawHeaders[at] as string, rawHeaders[at + 1] as string]);
-  }
-  return pairs;
-}
-
-export function withoutHopHeaders(headers: Header[]): Header[] {
-  return headers.filter(([name]) => !HOP_HEADER.test(name));
-}
-
-/** Keeps the start of what flows from `source`, which waits whenever `sink` is full. */
-function tap(source: Readable, sink: () => Writable | undefined, limit: number): () => RawBody {
+/** Keeps the start of what flows from `source`, which waits whenever `sink` is full. Hands on its trailers. */
+function tap(source: IncomingMessage, sink: () => OutgoingMessage | undefined, limit: number): () => RawBody {
   const chunks: Uint8Array[] = [];
   let size = 0;
   source.on("data", (chunk: Buffer) => {
@@ -31,12 +18,19 @@ function tap(source: Readable, sink: () => Writable | undefined, limit: number):
     source.pause();
     sink()?.once("drain", () => source.resume());
   });
+  source.on("end", () => source.rawTrailers.length > 0 && sink()?.addTrailers(pairsOf(source.rawTrailers)));
   // A view would take its whole pooled buffer along to the other thread.
   return () => ({ bytes: new Uint8Array(chunks.length === 1 ? chunks[0] as Uint8Array : Buffer.concat(chunks)), size });
 }
 
-/** Calls `onEnd` once: when the response has ended or broken, or at once if it is a stream. */
-export function relay(context: IContext, exchange: RawExchange, limit: number, onEnd: () => void): void {
+/** Calls `send`, and then `onEnd` once: when the response has ended or broken, or at once if it is a stream. */
+export function relay(
+  context: IContext,
+  send: () => void,
+  exchange: RawExchange,
+  limit: number,
+  onEnd: () => void,
+): void {
   const { clientToProxyRequest: request, proxyToClientResponse: response } = context;
   const startedAt = performance.now();
   const requestBody = tap(request, () => context.proxyToServerRequest, limit);
@@ -53,19 +47,25 @@ export function relay(context: IContext, exchange: RawExchange, limit: number, o
   context.onResponse((_, proceed) => {
     const upstream = context.serverToProxyResponse as NonNullable<IContext["serverToProxyResponse"]>;
     exchange.status = upstream.statusCode;
-    exchange.responseHeaders = withoutHopHeaders(pairsOf(upstream.rawHeaders));
+    exchange.responseHeaders = withoutHopHeaders(upstream.rawHeaders);
     response.sendDate = false;
     response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, exchange.responseHeaders.flat());
     response.writeHead = () => response;
     exchange.isStream = upstream.headers["content-type"]?.includes("text/event-stream") || undefined;
     responseBody = tap(upstream, () => response, exchange.isStream ? 0 : limit);
     upstream.on("end", () => end());
-    if (exchange.isStream || upstream.headers["content-length"] === undefined) response.flushHeaders();
+    // flushHeaders would write them as UTF-8.
+    if (exchange.isStream || upstream.headers["content-length"] === undefined) response.write("", "latin1");
     if (exchange.isStream) end();
     proceed();
   });
   context.onError((_, error) => {
-    end(error?.message || Object(error).code || "the connection broke");
+    const { code } = Object(error);
+    end(
+      code === "HPE_HEADER_OVERFLOW"
+        ? `the response's ${HEADERS_TOO_LARGE}`
+        : error?.message || code || "the connection broke",
+    );
     context.proxyToServerRequest?.destroy();
     if (response.headersSent) return void response.socket?.destroySoon();
     response.writeHead(502, { "content-type": "text/plain", connection: "close" });
@@ -75,5 +75,22 @@ export function relay(context: IContext, exchange: RawExchange, limit: number, o
     if (response.writableFinished) return;
     end("the client hung up");
     context.proxyToServerRequest?.destroy();
+  });
+
+  send();
+  const sent = context.proxyToServerRequest;
+  // node:http queues the head of such a request at once, as UTF-8.
+  if (request.headers.expect) { for (const queued of Object(sent).outputData ?? []) queued.encoding ??= "latin1"; }
+  sent?.on("information", (interim) => {
+    // node:http has already told the client to continue.
+    if (interim.statusCode !== 100 && request.httpVersion !== "1.0") response.socket?.write(headOf(interim));
+  });
+  if (!isOffer(request)) return;
+  sent?.on("upgrade", (answer, upstream, head) => {
+    const responseHeaders = withoutHopHeaders(answer.rawHeaders);
+    Object.assign(exchange, { status: answer.statusCode, responseHeaders, isStream: true });
+    end();
+    request.socket.write(Buffer.concat([headOf(answer), head]));
+    join(request.socket, upstream.setTimeout(0));
   });
 }

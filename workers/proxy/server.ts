@@ -1,6 +1,6 @@
 import http from "node:http";
 import https from "node:https";
-import { type AddressInfo, connect, isIP, type Socket } from "node:net";
+import { type AddressInfo, connect, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import tls from "node:tls";
 import { type IContext, Proxy } from "http-mitm-proxy";
@@ -11,8 +11,11 @@ import type { ProxySettings } from "../../core/traffic/proxy.ts";
 import { isLoopback, type Treatment, treatmentBy } from "../../core/traffic/scope.ts";
 import { LOOPBACK } from "../grants.ts";
 import { issuerFor } from "./certificates.ts";
+import { decoded, HEADERS_TOO_LARGE, MOST_HEADER_BYTES, withoutHopHeaders } from "./headers.ts";
 import type { Outbox } from "./outbox.ts";
-import { pairsOf, relay, withoutHopHeaders } from "./relay.ts";
+import { relay } from "./relay.ts";
+import { addressedTo, leadsAround } from "./reverse.ts";
+import { join, serveUpgrades, withOffer } from "./upgrade.ts";
 
 /** Shorter than most servers keep an idle connection, so that we seldom write to one that is being closed. */
 const IDLE_MS = 1000;
@@ -59,18 +62,29 @@ export async function startServer(
     const parsed = path.startsWith("/") ? URL.parse(origin + path) : null;
     return { path, origin, url: parsed && /^https?:$/.test(parsed.protocol) ? parsed : null };
   };
-  const begin = ({ method = "", rawHeaders }: http.IncomingMessage, url: URL, path: string): RawExchange => ({
-    startedAt: Date.now(),
-    durationMs: 0,
-    method,
-    url: (url.username ? url.href.slice(0, url.href.indexOf("/", 8)) : url.origin) + path,
-    requestHeaders: pairsOf(rawHeaders).filter(([name]) => !/^proxy-/i.test(name)).map((
-      [name, value],
-    ) => [name, target && /^host$/i.test(name) ? url.host : value]),
-    responseHeaders: [],
-  });
-  const finish = (treatment: Treatment, exchange: RawExchange) =>
-    treatment === "record" ? outbox.add(exchange) : outbox.countUnrecorded();
+  const begin = (request: http.IncomingMessage, url: URL, path: string): RawExchange => {
+    const headers = withOffer(request, withoutHopHeaders(request.rawHeaders));
+    return {
+      startedAt: Date.now(),
+      durationMs: 0,
+      method: request.method ?? "",
+      url: (url.username ? url.href.slice(0, url.href.indexOf("/", 8)) : url.origin) + path,
+      requestHeaders: target ? addressedTo(target, headers, request.headers.host) : headers,
+      responseHeaders: [],
+    };
+  };
+  const finish = (treatment: Treatment, exchange: RawExchange) => {
+    if (target && leadsAround(target, exchange.responseHeaders)) {
+      outbox.report(
+        `A Location header points at ${target.origin}, so a client that follows it is no longer recorded. ` +
+          `Set the server's public URL to http://${LOOPBACK}:${port}, or record without --reverse.`,
+      );
+    }
+    if (treatment !== "record") return outbox.countUnrecorded();
+    exchange.requestHeaders = decoded(exchange.requestHeaders);
+    exchange.responseHeaders = decoded(exchange.responseHeaders);
+    outbox.add(exchange);
+  };
 
   const proxy = new Proxy();
   // The library would print each error, and append it to the response.
@@ -92,18 +106,19 @@ export async function startServer(
     );
     if (!url || !treatment) return;
     const exchange = begin(request, url, path);
-    exchange.requestHeaders = withoutHopHeaders(exchange.requestHeaders);
     context.isSSL = url.protocol === "https:";
     Object.assign(context.proxyToServerRequestOptions ?? {}, {
       ...endpointOf(url),
       path,
       headers: exchange.requestHeaders.flat(),
+      // Otherwise a POST without a body would gain a chunked one.
+      setDefaultHeaders: false,
+      maxHeaderSize: MOST_HEADER_BYTES,
       agent: agents[context.isSSL ? "https:" : "http:"],
     });
-    outbox.whenThereIsRoom(() => {
-      relay(context, exchange, treatment === "record" ? bodyBytes : 0, () => finish(treatment, exchange));
-      proceed();
-    });
+    outbox.whenThereIsRoom(() =>
+      relay(context, proceed, exchange, treatment === "record" ? bodyBytes : 0, () => finish(treatment, exchange))
+    );
   });
 
   proxy.onConnect((request, socket, head) => {
@@ -137,38 +152,9 @@ export async function startServer(
     else socket.once("data", (first) => serve(first).catch(() => socket.destroy()));
   });
 
-  /** The bytes pass as they are: the library would answer the handshake itself, before the server has. */
-  const upgrade = (request: http.IncomingMessage, socket: Duplex, head: Uint8Array) => {
-    const { url, path } = addressOf(Object.assign(request, { url: request.url?.replace(/^ws/, "http") }));
-    socket.on("error", () => {});
-    const treatment = route(url, (status, text) => refuseOn(socket, status, text));
-    if (!url || !treatment) return;
-    const exchange = begin(request, url, path);
-    const upstream = url.protocol === "https:" ? tls.connect({ ...endpointOf(url), ca }) : connect(endpointOf(url));
-    upstream.write(
-      `${request.method} ${path} HTTP/1.1\r\n${
-        exchange.requestHeaders.map((pair) => `${pair.join(": ")}\r\n`).join("")
-      }\r\n`,
-      "latin1",
-    );
-    upstream.write(head);
-    let isRecorded = false;
-    const record = (outcome: Partial<RawExchange>) => {
-      if (!isRecorded) {
-        finish(treatment, { ...exchange, durationMs: Date.now() - exchange.startedAt, isStream: true, ...outcome });
-      }
-      isRecorded = true;
-    };
-    upstream.once(
-      "data",
-      (first) => record({ status: Number(/^HTTP\/\S+ (\d+)/.exec(String(first))?.[1]) || undefined }),
-    );
-    upstream.once("error", (error) => record({ error: error.message }));
-    join(socket, upstream);
-  };
-
   await new Promise<void>((listening, failed) => {
     proxy.listen({ host: LOOPBACK, port, keepAlive: true }, () => listening());
+    // It would answer a WebSocket handshake itself, before the server has.
     proxy.wsServer?.close();
     proxy.httpServer?.once("error", (error) => {
       const cause = Object(error).code === "EADDRINUSE" ? "it is in use" : error.message;
@@ -182,10 +168,15 @@ export async function startServer(
   server.requestTimeout = server.keepAliveTimeout = 0;
   // The library cuts the origin off the URL before its hooks see it.
   server.prependListener("request", (request) => named.set(request, /^\w+:\/\/[^/?]*/.exec(request.url ?? "")?.[0]));
-  server.on("upgrade", upgrade);
+  Object.assign(server, { maxHeaderSize: MOST_HEADER_BYTES });
+  serveUpgrades(server);
   server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   server.on("clientError", (error, socket) => {
     if (!String(Object(error).code).startsWith("HPE_")) return void socket.destroy();
+    if (Object(error).code === "HPE_HEADER_OVERFLOW") {
+      outbox.report(`A request's ${HEADERS_TOO_LARGE}.`);
+      return refuseOn(socket, 431, `The request's ${HEADERS_TOO_LARGE}.`);
+    }
     outbox.report("A client sent a malformed request.");
     refuseOn(socket, 400, "The request is malformed.");
   });
@@ -222,11 +213,4 @@ function refuseOn(socket: Duplex, status: number, text: string): void {
   socket.end(
     `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n${text}\n`,
   );
-}
-
-function join(client: Duplex, upstream: Socket): void {
-  for (const [from, to] of [[client, upstream], [upstream, client]] as const) {
-    from.on("error", () => to.destroy()).on("close", () => to.destroyed || to.end()).pipe(to);
-  }
-  client.on("close", () => upstream.destroy());
 }
