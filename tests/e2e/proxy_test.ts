@@ -141,6 +141,21 @@ Deno.test("early hints, trailers and large or non-ASCII headers pass byte for by
   }
 });
 
+Deno.test("a Trailer header with no chunks, or a 101 that nobody asked for, stalls nothing", async () => {
+  using server = startRawServer((text, write) =>
+    write(
+      text.startsWith("GET /switch")
+        ? "HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: a\r\n\r\n"
+        : OK.replace("\r\n", "\r\nTrailer: X-Sum\r\n"),
+    )
+  );
+  using app = captureProject();
+  await using watch = await app.watch(`--reverse --target ${server.url}`);
+  const curl = async (path) => (await app.exec(["curl", "-sm", "10", "-H", "Trailer: X-Sum", watch.url + path])).out;
+  assert.match(await curl("/switch"), /changed protocol unasked/);
+  assert.equal(await curl("/"), "ok");
+});
+
 Deno.test("headers past the limit are refused by name", async () => {
   const huge = `X-Big: ${"a".repeat(270_000)}\r\n\r\n`;
   using server = startRawServer(async (_, write) => {

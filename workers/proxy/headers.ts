@@ -1,5 +1,6 @@
 // node:http holds a header as one character for each byte, so whatever writes one must write Latin-1.
 import { Buffer, isUtf8 } from "node:buffer";
+import type { IncomingMessage } from "node:http";
 import type { Header } from "../../core/traffic/exchange.ts";
 
 export const MOST_HEADER_BYTES = 256 * 1024;
@@ -16,8 +17,11 @@ export function pairsOf(rawHeaders: string[]): Header[] {
   return pairs;
 }
 
-export function withoutHopHeaders(rawHeaders: string[]): Header[] {
-  return pairsOf(rawHeaders).filter(([name]) => !HOP_HEADER.test(name));
+/** node:http throws on a `Trailer` header unless a chunked body follows. */
+export function passingHeaders({ rawHeaders, headers, statusCode }: IncomingMessage): Header[] {
+  const dropsTrailer = headers.trailer !== undefined &&
+    (statusCode === 204 || statusCode === 304 || !/\bchunked\b/i.test(headers["transfer-encoding"] ?? ""));
+  return pairsOf(rawHeaders).filter(([name]) => !HOP_HEADER.test(name) && !(dropsTrailer && /^trailer$/i.test(name)));
 }
 
 /** For the record, not the wire: values that are valid UTF-8 become that text. */

@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import type { IncomingMessage, OutgoingMessage } from "node:http";
 import type { IContext } from "http-mitm-proxy";
 import type { RawBody, RawExchange } from "../../core/traffic/exchange.ts";
-import { HEADERS_TOO_LARGE, headOf, pairsOf, withoutHopHeaders } from "./headers.ts";
+import { HEADERS_TOO_LARGE, headOf, pairsOf, passingHeaders } from "./headers.ts";
 import { isOffer, join } from "./upgrade.ts";
 
 /** Keeps the start of what flows from `source`, which waits whenever `sink` is full. Hands on its trailers. */
@@ -47,7 +47,7 @@ export function relay(
   context.onResponse((_, proceed) => {
     const upstream = context.serverToProxyResponse as NonNullable<IContext["serverToProxyResponse"]>;
     exchange.status = upstream.statusCode;
-    exchange.responseHeaders = withoutHopHeaders(upstream.rawHeaders);
+    exchange.responseHeaders = passingHeaders(upstream);
     response.sendDate = false;
     response.writeHead(upstream.statusCode ?? 502, upstream.statusMessage, exchange.responseHeaders.flat());
     response.writeHead = () => response;
@@ -85,9 +85,12 @@ export function relay(
     // node:http has already told the client to continue.
     if (interim.statusCode !== 100 && request.httpVersion !== "1.0") response.socket?.write(headOf(interim));
   });
-  if (!isOffer(request)) return;
   sent?.on("upgrade", (answer, upstream, head) => {
-    const responseHeaders = withoutHopHeaders(answer.rawHeaders);
+    if (!isOffer(request)) {
+      upstream.destroy();
+      return void sent.emit("error", new Error("the server changed protocol unasked"));
+    }
+    const responseHeaders = passingHeaders(answer);
     Object.assign(exchange, { status: answer.statusCode, responseHeaders, isStream: true });
     end();
     request.socket.write(Buffer.concat([headOf(answer), head]));

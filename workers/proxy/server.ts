@@ -11,7 +11,7 @@ import type { ProxySettings } from "../../core/traffic/proxy.ts";
 import { isLoopback, type Treatment, treatmentBy } from "../../core/traffic/scope.ts";
 import { LOOPBACK } from "../grants.ts";
 import { issuerFor } from "./certificates.ts";
-import { decoded, HEADERS_TOO_LARGE, MOST_HEADER_BYTES, withoutHopHeaders } from "./headers.ts";
+import { decoded, HEADERS_TOO_LARGE, MOST_HEADER_BYTES, passingHeaders } from "./headers.ts";
 import type { Outbox } from "./outbox.ts";
 import { relay } from "./relay.ts";
 import { addressedTo, leadsAround } from "./reverse.ts";
@@ -63,7 +63,7 @@ export async function startServer(
     return { path, origin, url: parsed && /^https?:$/.test(parsed.protocol) ? parsed : null };
   };
   const begin = (request: http.IncomingMessage, url: URL, path: string): RawExchange => {
-    const headers = withOffer(request, withoutHopHeaders(request.rawHeaders));
+    const headers = withOffer(request, passingHeaders(request));
     return {
       startedAt: Date.now(),
       durationMs: 0,
