@@ -1,6 +1,7 @@
 import { escape, unescape } from "html-escaper";
 import { decoded } from "../policy/address.ts";
-import { isCredentialName, TOKEN_SHAPES } from "./shapes.ts";
+import { NAMED_VALUES } from "./named_values.ts";
+import { isCredentialName, looksRandom, ONE_TIME_PATH, TOKEN_SHAPES } from "./shapes.ts";
 import { MASK, ValueSet } from "./value_set.ts";
 
 /** Masking these wherever they appear would hide ordinary text and protect nothing. */
@@ -11,17 +12,14 @@ const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED(?:-\d+)?\]|true|false|null)?$/;
 /** Too short and simple to hold a token or a named value. */
 const PLAIN = /^[\w.@ -]{0,14}$/;
 
-/** Ways to give a value a name: a pattern that captures the name, and one for the value right after it. */
-const NAMED_VALUES: [name: RegExp, value: RegExp][] = [
-  [/"([^"\\\n]{1,80})"\s*:\s*"/g, /(?:[^"\\\n]|\\.)*/y],
-  [/\\"([^"\\\n]{1,80})\\"\s*:\s*\\"/g, /[^"\\\n]*/y],
-  [/"([^"\\\n]{1,80})"\s*:\s*/g, /-?\d[\d.]*/y],
-  [/<(?:\w{1,80}:)?([\w.-]{1,80})(?: [^<>]{0,200})?>/g, /[^<>\n]+(?=<\/)/y],
-  [/(?<![\w"-])(\w{1,80}): ?\\{0,3}"/g, /[^"\\\n]*/y],
-  [/\bname=\\?["']([\w.[\]-]{1,80})\\?["'][^<>]{0,200}? (?:value|content)=\\?["']/g, /[^"'\\\n]*/y],
-  [/--form \$?'([^'=]{1,80})=(?!@)/g, /(?:[^'\\]|\\.)*/y],
-  [/(?<![\w.%[\]-])([\w.%[\]-]{1,80})=(?!=)"?/g, /[^&\s"'<>;]*/y],
-];
+/** A word such as `admin`. Anything richer may be a real password, typed into the wrong field. */
+const SIMPLE_USER = /^[A-Za-z][a-z._-]{2,14}\d?$/;
+
+const OAUTH_CODE = /((?:^|[?&#]|&amp;)code=)([^&#\s"'<>;\\]+)/g;
+const PARAMETER_VALUE = /=([^&\s"<>\\]+)/g;
+/** A value without these characters, encoded once or more, holds no name and no path. */
+const ENCODED_STRUCTURE = /%(?:2[25F]|3[ACD])/i;
+const MOST_ENCODINGS = 3;
 const STRING_LIST = /("([^"\\\n]{1,80})"\s*:\s*\[)([^[\]{}]*)/g;
 const FLAT_OBJECT = /("([^"\\\n]{1,80})"\s*:\s*\{)([^{}]*)/g;
 /** Such an object also holds ordinary words, like a user's name, which stay readable elsewhere. */
@@ -39,6 +37,7 @@ export class Redactor {
   /** Verdicts by name; headers and fields repeat on every request. */
   readonly #names = new Map<string, boolean>();
   readonly #policyNames: Set<string>;
+  readonly #users = new Set<string>();
 
   /** By value, where masks are numbered. A number tells only when its secret was first seen. */
   readonly #numbered?: Map<string, string>;
@@ -62,11 +61,16 @@ export class Redactor {
     return verdict;
   }
 
+  /** A password that is also a user's name is public, and masking it everywhere would show what it is. */
+  noteUser(name: string): void {
+    if (SIMPLE_USER.test(name)) this.#users.add(name);
+  }
+
   /** Learns a secret with the spellings it takes in URLs, JSON, HTML and shell quotes. Takes any JSON value. */
   learn(value: unknown): void {
     if (typeof value === "object") return Object.values(value ?? {}).forEach((inner) => this.learn(inner));
     const text = String(value).toWellFormed();
-    if (this.#values.maskOf(text) || ORDINARY.test(text) || NO_VALUE.test(text)) return;
+    if (this.#values.maskOf(text) || ORDINARY.test(text) || NO_VALUE.test(text) || this.#users.has(text)) return;
     const readings = /^[\w.-]*$/.test(text)
       ? []
       : [...new Set([text, decoded(text), decoded(text.replaceAll("+", " ")), unescaped(text)])];
@@ -98,7 +102,7 @@ export class Redactor {
   }
 
   learnHeader(name: string, value: string): void {
-    if (this.isSecretName(name)) this.#maskHeader(name, value);
+    if (this.isSecretName(name)) this.maskHeader(name, value);
   }
 
   /** Learns the secrets that text gives away by their name, place or shape. */
@@ -124,16 +128,17 @@ export class Redactor {
   }
 
   /** Masks only those, and learns them. */
-  maskByContext(text: string): string {
-    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.hide(token));
+  maskByContext(text: string, encodings = 0): string {
+    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.hide(token))
+      .replace(ONE_TIME_PATH, (_, lead, rest: string) => lead + rest.replace(/[^/]+/g, this.#hideRandom));
     // Most texts are plain URLs, in which nothing has a name.
-    if (/^https?:[\w./:-]*$/.test(text)) return shapeless;
+    if (/^(?:https?:|\/)[\w./:-]*$/.test(text)) return shapeless;
     let masked = shapeless
       .replace(PASSWORD_AFTER_USER, (_, url, inUrl, flag, inFlag) => (url ?? flag) + this.hide(inUrl ?? inFlag))
-      .replace(CURL_COOKIES, (_, flag, cookies) => flag + this.#maskHeader("cookie", cookies))
+      .replace(CURL_COOKIES, (_, flag, cookies) => flag + this.maskHeader("cookie", cookies))
       .replace(HEADER, (whole, ...groups) => {
         const [before, name, value] = groups[0] === undefined ? groups.slice(3) : groups;
-        return this.isSecretName(name) ? before + this.#maskHeader(name, value) : whole;
+        return this.isSecretName(name) ? before + this.maskHeader(name, value) : whole;
       })
       .replace(STRING_LIST, (whole, before, name, items: string) => {
         if (!this.isSecretName(name)) return whole;
@@ -149,8 +154,23 @@ export class Redactor {
               : this.maskInPlace(value));
         });
       });
-    for (const [name, value] of NAMED_VALUES) masked = this.#maskNamed(masked, name, value);
-    return masked;
+    for (const [sign, name, value] of NAMED_VALUES) {
+      if (masked.includes(sign)) masked = this.#maskNamed(masked, name, value);
+    }
+    if (masked.includes("code=")) masked = masked.replace(OAUTH_CODE, (_, lead, code) => lead + this.#hideRandom(code));
+    if (encodings === MOST_ENCODINGS || !ENCODED_STRUCTURE.test(masked)) return masked;
+    return masked.replace(PARAMETER_VALUE, (_, value) => `=${this.#maskEncoded(value, encodings + 1)}`);
+  }
+
+  readonly #hideRandom = (value: string) => looksRandom(value) ? this.hide(value) : value;
+
+  /** The masks are left unencoded, so that they are found both before and after decoding. */
+  #maskEncoded(value: string, encodings: number): string {
+    if (!ENCODED_STRUCTURE.test(value)) return value;
+    const plain = new URLSearchParams(`v=${value}`).get("v") ?? "";
+    const masked = this.maskByContext(plain, encodings);
+    if (masked === plain) return value;
+    return encodeURIComponent(masked.toWellFormed()).replace(/%5B(REDACTED(?:-\d+)?)%5D/g, "[$1]");
   }
 
   /** An ordinary name's value is searched too: it may be a URL with a token of its own. */
@@ -169,7 +189,7 @@ export class Redactor {
   }
 
   /** Keeps what helps to debug: a cookie's name and attributes, and an authorization scheme. */
-  #maskHeader(name: string, value: string): string {
+  maskHeader(name: string, value: string): string {
     if (/cookie$/i.test(name)) {
       const cookies = /^set-/i.test(name) ? /^([^=;]*="?)([^;"]*)/ : /((?:^|;)[^=;]*="?)([^;"]*)/g;
       return value.replace(cookies, (_, before, cookie) => before + this.hide(cookie));

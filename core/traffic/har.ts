@@ -14,6 +14,7 @@ const text = z.nullish(z.string());
 const pairs = z.nullish(z.array(z.object({ name: z.string(), value: text })));
 const harSchema = z.object({
   log: z.object({
+    creator: z.nullish(z.object({ name: text })),
     entries: z.array(z.object({
       startedDateTime: z.string().check(z.refine((time) => !isNaN(Date.parse(time)))),
       time: z.nullish(z.number()),
@@ -76,9 +77,6 @@ function exchangesInHar(source: string, file: string): RawExchange[] {
     if (!url || !/^https?:$/.test(url.protocol)) return [];
     const { postData } = request;
     const { content, status } = response ?? {};
-    const form = postData?.params?.length
-      ? String(new URLSearchParams(postData.params.map(({ name, value }) => [name, value ?? ""])))
-      : undefined;
     const isStream = status === 101 || content?.mimeType?.includes("event-stream");
     const isEncoded = content?.encoding === "base64";
     return [{
@@ -87,13 +85,22 @@ function exchangesInHar(source: string, file: string): RawExchange[] {
       method: request.method.toUpperCase(),
       url: url.href,
       requestHeaders: headersOf(request.headers, postData?.mimeType, false),
-      requestBody: bodyOf(postData?.text || form),
+      requestBody: bodyOf(postData?.text || formOf(postData?.params, log.creator?.name)),
       status: status && status > 0 ? status : undefined,
       responseHeaders: headersOf(response?.headers, content?.mimeType, isEncoded),
       responseBody: isStream ? undefined : bodyOf(content?.text, isEncoded, content?.size),
       isStream: isStream || undefined,
     }];
   }).sort((a, b) => a.startedAt - b.startedAt);
+}
+
+/** Chrome ("WebInspector") writes the fields as they were sent, and Firefox decoded. For others, the text must tell. */
+function formOf(params: z.output<typeof pairs>, creator: string | null | undefined): string {
+  const fields = (params ?? []).map(({ name, value }) => [name, value ?? ""]);
+  const all = fields.flat().join("");
+  const isEncoded = creator !== "Firefox" && !/[^!-~]|&|%(?![0-9a-f]{2})/i.test(all) &&
+    (creator === "WebInspector" || all.includes("%"));
+  return isEncoded ? fields.map((field) => field.join("=")).join("&") : String(new URLSearchParams(fields));
 }
 
 /** A HAR holds bodies decompressed and, unless they are base64, decoded. Some browsers join repeated headers by line. */

@@ -1,6 +1,7 @@
 // From the wire to what may be stored: decode, redact, and only then truncate.
 import { decompress } from "../platform/compression.ts";
 import { MEGABYTE } from "../platform/project_files.ts";
+import { decoded } from "../policy/address.ts";
 import { HARD_TO_GUESS, Redactor } from "../secrets/redactor.ts";
 import { TOKEN_SHAPES } from "../secrets/shapes.ts";
 import {
@@ -21,6 +22,10 @@ export const OVERSCAN = 64 * 1024;
 const PLAIN_HEADER =
   /^(?:accept(?:-\w+)?|content-(?:type|length|encoding)|date|host|user-agent|connection|keep-alive|vary|server|cache-control|transfer-encoding)$/i;
 const BINARY_TYPE = /^(?:image|audio|video|font)\/(?!svg)|pdf|zip|protobuf|grpc|wasm/;
+/** Only `&` ends a field: a client may leave `;`, quotes and spaces unencoded. */
+const FORM_FIELD = /((?:^|[?&])([\w.%[\]-]{1,80})=)([^&\r\n]*)/g;
+const USER_FIELD = /\b(?:user(?:[-_]?name)?|login)(?:" ?: ?"|(?:\]|%5D)?=|>)([\w.-]{3,20})(?=["&<]|$)/gi;
+const GRAPHQL_ARGUMENT = /(?:\\[nrt]|\b)(\w{1,80}) ?: ?\$(\w{1,80})/g;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** One for each session: within it, a secret has the same numbered mask wherever it appears. */
@@ -42,7 +47,7 @@ export class TrafficRedactor {
       method,
       url,
       headers: requestHeaders.map(this.#header),
-      body: this.#body(raw.requestBody, requestHeaders),
+      body: this.#body(raw.requestBody, requestHeaders, true),
     };
     this.broughtSecrets += this.#redactor.known - known;
     return {
@@ -78,8 +83,37 @@ export class TrafficRedactor {
   #url(url: string): string {
     const [, scheme = "", user = "", password, rest = url] = /^(\w+:\/\/)([^/?#:]*)(?::([^/?#]*))?@(.*)$/s.exec(url) ??
       [];
+    if (password) this.#redactor.noteUser(user);
     if (scheme) this.#redactor.learn(password || user);
-    return this.#redactor.maskByContext(scheme + rest);
+    return rest.includes("?") ? this.#form(scheme + rest) : this.#redactor.maskByContext(scheme + rest);
+  }
+
+  /** A form, or a URL with a query. */
+  #form(text: string): string {
+    const redactor = this.#redactor;
+    this.#noteUsers(text);
+    if (text.includes("variables=")) {
+      const fields = new URLSearchParams(text.replace(/^\w+:[^?]*/, ""));
+      try {
+        this.#json(`{"query":${JSON.stringify(fields.get("query"))},"variables":${fields.get("variables")}}`);
+      } catch {
+        // Too deeply nested to learn from. The search below still covers it.
+      }
+    }
+    const isTokenRequest = text.includes("grant_type=");
+    return redactor.maskByContext(
+      text.replace(
+        FORM_FIELD,
+        (whole, lead, name, value) =>
+          redactor.isSecretName(decoded(name)) || (isTokenRequest && name === "code")
+            ? lead + redactor.hide(value)
+            : whole,
+      ),
+    );
+  }
+
+  #noteUsers(text: string): void {
+    for (let found; (found = USER_FIELD.exec(text));) this.#redactor.noteUser(found[1] ?? "");
   }
 
   readonly #header = (header: Header): Header => {
@@ -104,6 +138,7 @@ export class TrafficRedactor {
     if (user === undefined || password === undefined) return [name, scheme + mask];
     const isKey = password.length < 2 || /^x-oauth/.test(password) ||
       (user.length >= 20 && HARD_TO_GUESS.test(user) && !user.includes("@"));
+    if (!isKey) redactor.noteUser(user);
     return [name, `${scheme}${isKey ? redactor.hide(user) : redactor.maskByContext(user)}:${redactor.hide(password)}`];
   };
 
@@ -113,7 +148,7 @@ export class TrafficRedactor {
     return isSecret ? this.#redactor.hide(value) : this.#redactor.maskInPlace(value);
   }
 
-  #body(raw: RawBody | undefined, headers: Header[]): Body | null {
+  #body(raw: RawBody | undefined, headers: Header[], isRequest = false): Body | null {
     if (!raw?.size) return null;
     const type = headerOf(headers, "content-type") ?? null;
     const body: Body = { content_type: type, size_bytes: raw.size, text: null, truncated: raw.bytes.length < raw.size };
@@ -129,7 +164,12 @@ export class TrafficRedactor {
         ? new TextDecoder(charset || "utf-8", { fatal: true }).decode(bytes, { stream: true })
         : utf8.decode(bytes);
       if (text.includes("\0")) return body;
-      const masked = looksLikeJson(text) ? this.#json(text) : this.#redactor.maskByContext(text);
+      if (isRequest) this.#noteUsers(text);
+      const masked = looksLikeJson(text)
+        ? this.#json(text)
+        : type?.includes("urlencoded")
+        ? this.#form(text)
+        : this.#redactor.maskByContext(text);
       // Masks are shorter than most secrets, so the part that was only read for safety could slip into what is kept.
       body.text = body.truncated ? masked.replace(/[^\s"&<>]{0,4000}$/, "") : masked;
     } catch {
@@ -141,7 +181,10 @@ export class TrafficRedactor {
   #json(text: string): string {
     const redactor = this.#redactor;
     let label = { text: "", parent: "" };
-    return replaceLeaves(text.replace(TOKEN_SHAPES, (token) => redactor.hide(token)), (leaf) => {
+    let first = "";
+    const aliases = this.#secretAliases(text);
+    const source = text.replace(TOKEN_SHAPES, (token) => redactor.hide(token));
+    return replaceLeaves(source, (leaf) => {
       if (leaf.kind !== "string" && leaf.kind !== "number") return undefined;
       const name = nameOf(leaf);
       // As in {"name": "password", "value": "…"}.
@@ -150,12 +193,36 @@ export class TrafficRedactor {
       if (/^(?:name|key)$/.test(name) && leaf.text.length < 80) {
         label = { text: leaf.text, parent: leaf.path.slice(0, -1).join() };
       }
+      // As in [["Authorization", "…"]].
+      const at = leaf.kind === "string" && typeof leaf.path.at(-2) === "number" ? leaf.path.at(-1) : undefined;
+      const isPaired = at === 1 && /^[\w-]{1,80}$/.test(first) &&
+        /^\s*\]/.test(source.slice(leaf.end, leaf.end + 80)) && redactor.isSecretName(first);
+      const pairName = first;
+      first = at === 0 ? leaf.text : "";
       let masked = leaf.text;
-      if (isLabelled || leaf.path.some((step) => typeof step === "string" && redactor.isSecretName(step))) {
+      if (aliases?.has(name)) masked = redactor.hide(leaf.text);
+      else if (isPaired) {
+        // A table's heading, such as ["key", "value"], looks the same.
+        masked = /^[A-Za-z][a-z_]{0,11}$/.test(leaf.text)
+          ? redactor.maskInPlace(leaf.text)
+          : redactor.maskHeader(pairName, leaf.text);
+      } else if (isLabelled || leaf.path.some((step) => typeof step === "string" && redactor.isSecretName(step))) {
         masked = this.#secretIn(name, leaf.text);
-      } else if (leaf.kind === "string" && /[=<"]|:[ /]/.test(leaf.text)) masked = redactor.maskByContext(leaf.text);
+      } else if (leaf.kind === "string" && /[=<"]|:[ /]|^\//.test(leaf.text)) {
+        masked = redactor.maskByContext(leaf.text);
+      }
       return masked === leaf.text ? undefined : leaf.kind === "string" ? JSON.stringify(masked) : masked;
     });
+  }
+
+  /** Names that are secret in this JSON only: a token request's `code`, and the `p` of GraphQL's `password: $p`. */
+  #secretAliases(json: string): Set<string> | undefined {
+    if (!/"(?:variables|grant_?[tT]ype)"/.test(json)) return undefined;
+    const aliases = new Set(/"authorization_code"/.test(json) ? ["code"] : []);
+    for (const [, argument = "", variable = ""] of json.matchAll(GRAPHQL_ARGUMENT)) {
+      if (this.#redactor.isSecretName(argument)) aliases.add(variable);
+    }
+    return aliases;
   }
 
   /** No part of it is stored, but its secrets may reappear elsewhere. */

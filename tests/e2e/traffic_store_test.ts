@@ -38,6 +38,23 @@ const TELLING = [
   (secret) => ({ answer: ["", { location: `/next?${form({ token: secret })}` }] }),
   (secret) => ({ answer: ["", { "set-cookie": `session=${encodeURIComponent(secret)}; HttpOnly` }] }),
   (secret) => ({ answer: [`{"pad":"${"x ".repeat(495)}","token":${JSON.stringify(secret)}}`, JSON_TYPE] }),
+  (secret) => ({ query: form({ variables: JSON.stringify({ password: secret }) }) }),
+  (secret) => ({ body: form({ data: JSON.stringify({ password: secret }) }) }),
+  (secret) => ({ query: form({ next: `/cb?${form({ access_token: secret })}` }) }),
+  (secret) => ({ body: `<password><![CDATA[${secret}]]></password>` }),
+  (secret) => ({ body: `<param name="password">${xml(secret)}</param>` }),
+  (secret) => ({ answer: [`<input value="${xml(secret)}" name="csrf_token">`] }),
+  (secret) => ({ answer: [`<meta content="${xml(secret)}" name="csrf-token">`] }),
+  (secret) => ({ answer: [`<textarea name="api_key">\n${xml(secret)}\n</textarea>`] }),
+  (secret) => ({ answer: [`<script>var token = "${secret}"</script>`] }),
+  (secret) => ({ body: { headers: [["Authorization", `Token ${secret}`]] } }),
+  (secret) => ({ headers: { authentication: secret } }),
+  (secret) => ({ body: { recovery_codes: [secret] } }),
+  (secret) => ({ body: form({ SAMLResponse: secret }) }),
+  (secret) => ({ body: { grant_type: "authorization_code", code: secret } }),
+  (secret) => ({ answer: ["", { location: `/cb?${form({ code: secret })}` }] }),
+  (secret) => ({ body: { query: "mutation($p:String!){login(password:$p){id}}", variables: { p: secret } } }),
+  (secret) => ({ query: form({ query: "{login(password:$p){id}}", variables: JSON.stringify({ p: secret }) }) }),
   compressed("gzip", zlib.gzipSync),
   compressed("deflate", zlib.deflateSync),
   compressed("br", zlib.brotliCompressSync),
@@ -123,6 +140,23 @@ Deno.test("a body that cannot be decoded is kept as a size, and ordinary values 
     gzipped.length - 9,
     body.replace("4711", "[REDACTED-1]"),
   ]);
+});
+
+Deno.test("a HAR's form fields are encoded once, whichever browser wrote them", async () => {
+  const cases = [
+    ["WebInspector", "a+b", "a b"],
+    ["Firefox", "a+%40", "a+%40"],
+    ["Other", "a%40b", "a@b"],
+    ["Other", "5% b", "5% b"],
+  ];
+  for (const [name, value, meant] of cases) {
+    const postData = { mimeType: "application/x-www-form-urlencoded", params: [{ name: "q", value }] };
+    const request = { method: "POST", url: "https://api.example.com/a", postData };
+    const log = { creator: { name }, entries: [{ startedDateTime: "2025-01-01T00:00:00Z", request }] };
+    using app = captureProject({ "in.har": JSON.stringify({ log }) });
+    await app.entroping("import har in.har --target https://api.example.com");
+    assert.equal(form(app.exchanges()[0].request.body.text).get("q"), meant);
+  }
 });
 
 Deno.test("the Python Entroping's store is read as it is, and keeps its rows when it is upgraded", async () => {

@@ -15,6 +15,7 @@ Deno.test("a credential word counts only as a whole word", () => {
     "dbPassword",
     "accesstoken",
     "auth2",
+    ..."code_verifier client_assertion SAMLResponse backupCodes 2fa_code mfa_code card_number".split(" "),
   ];
   const ordinary = [
     "author",
@@ -26,6 +27,7 @@ Deno.test("a credential word counts only as a whole word", () => {
     "assessment",
     "shipping",
     "Keep-Alive",
+    ..."code country_code sofa_code card_name assertion".split(" "),
   ];
   assert.deepEqual([...secret, ...ordinary].filter(isCredentialName), secret);
 });
