@@ -129,8 +129,11 @@ export class Redactor {
 
   /** Masks only those, and learns them. */
   maskByContext(text: string, encodings = 0): string {
-    const shapeless = text.replace(TOKEN_SHAPES, (token) => this.hide(token))
-      .replace(ONE_TIME_PATH, (_, lead, rest: string) => lead + rest.replace(/[^/]+/g, this.#hideRandom));
+    // A search costs much less than a replacement that finds nothing.
+    let shapeless = text.search(TOKEN_SHAPES) < 0 ? text : text.replace(TOKEN_SHAPES, (token) => this.hide(token));
+    if (text.search(ONE_TIME_PATH) >= 0) {
+      shapeless = shapeless.replace(ONE_TIME_PATH, (_, lead, rest) => lead + rest.replace(/[^/]+/g, this.#hideRandom));
+    }
     // Most texts are plain URLs, in which nothing has a name.
     if (/^(?:https?:|\/)[\w./:-]*$/.test(text)) return shapeless;
     let masked = shapeless

@@ -13,7 +13,7 @@ import {
   type RawBody,
   type RawExchange,
 } from "./exchange.ts";
-import { looksLikeJson, nameOf, replaceLeaves } from "./json_text.ts";
+import { type Leaf, looksLikeJson, nameOf, replaceLeaves } from "./json_text.ts";
 
 const DECODED_LIMIT = 16 * MEGABYTE;
 /** Redaction reads this far past what is kept, so that no secret is cut in two. */
@@ -180,7 +180,7 @@ export class TrafficRedactor {
 
   #json(text: string): string {
     const redactor = this.#redactor;
-    let label = { text: "", parent: "" };
+    let label = { text: "", parent: [] as Leaf["path"] };
     let first = "";
     const aliases = this.#secretAliases(text);
     const source = text.replace(TOKEN_SHAPES, (token) => redactor.hide(token));
@@ -189,9 +189,9 @@ export class TrafficRedactor {
       const name = nameOf(leaf);
       // As in {"name": "password", "value": "…"}.
       const isLabelled = name === "value" && redactor.isSecretName(label.text) &&
-        label.parent === leaf.path.slice(0, -1).join();
-      if (/^(?:name|key)$/.test(name) && leaf.text.length < 80) {
-        label = { text: leaf.text, parent: leaf.path.slice(0, -1).join() };
+        label.parent.join() === leaf.path.slice(0, -1).join();
+      if ((name === "name" || name === "key") && leaf.text.length < 80) {
+        label = { text: leaf.text, parent: leaf.path.slice(0, -1) };
       }
       // As in [["Authorization", "…"]].
       const at = leaf.kind === "string" && typeof leaf.path.at(-2) === "number" ? leaf.path.at(-1) : undefined;
