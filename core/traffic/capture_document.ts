@@ -65,7 +65,9 @@ export function whyNothing(
   { url, scope, isReverse }: CaptureStart,
   { noise, unrecorded, incidents }: CaptureCounts,
 ): string {
-  if (incidents > 0) return "Nothing was recorded, because the requests that came could not be passed on.";
+  if (incidents > 0 && noise + unrecorded === 0) {
+    return "Nothing was recorded, because the requests that came could not be passed on.";
+  }
   if (noise + unrecorded > 0) {
     return `Nothing was recorded: the ${
       counted(noise + unrecorded, "request")

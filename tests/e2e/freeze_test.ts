@@ -1,21 +1,8 @@
 import assert from "node:assert/strict";
 import { startShop } from "../../fixtures/shop/server.ts";
 import { startApi } from "../support/api.ts";
-import { captureProject, har } from "../support/capture.ts";
+import { captureProject, frozen, har, passesTwice } from "../support/capture.ts";
 import { NEEDS_TMUX, onTerminal } from "../support/terminal.ts";
-
-async function frozen(app, args = "") {
-  const { code, all } = await app.entroping(`freeze --name flow ${args}`);
-  assert.equal(code, 0, all);
-  return { out: all, text: app.read("tests/generated/flow.hurl") };
-}
-
-async function passesTwice(app, url, variables = "") {
-  for (const _ of [1, 2]) {
-    const { code, all } = await app.run(`--variable base_url=${url} ${variables}`);
-    assert.equal(code, 0, all);
-  }
-}
 
 async function shopFlow(send) {
   const { token } = await send("POST", "/login", { email: "demo@example.com", password: "open-sesame-42" });
@@ -227,7 +214,7 @@ Deno.test("Studio records, freezes the marked exchanges, and runs the test", NEE
   using app = captureProject({
     "qanstitution.yaml": `project: t\nsettings: { env_defaults: { base_url: "${shop.url}" } }\n`,
   });
-  using terminal = onTerminal(app, "studio", { columns: 120 });
+  using terminal = onTerminal(app, "studio --variable a=crumb", { columns: 120 });
   await terminal.shows(/t: 0 gates/);
   terminal.press("6", "s");
   await terminal.shows(/Record which API/);

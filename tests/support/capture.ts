@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { filesUnder } from "./files.ts";
 import { project, until } from "./project.ts";
@@ -99,4 +100,17 @@ export function har(calls) {
     response: { status, headers: more.answers, content: answer && content(answer) },
   }));
   return JSON.stringify({ log: { entries } });
+}
+
+export async function frozen(app, args = "") {
+  const { code, all } = await app.entroping(`freeze --name flow ${args}`);
+  assert.equal(code, 0, all);
+  return { out: all, text: app.read("tests/generated/flow.hurl") };
+}
+
+export async function passesTwice(app, url, variables = "") {
+  for (const _ of [1, 2]) {
+    const { code, all } = await app.run(`--variable base_url=${url} ${variables}`);
+    assert.equal(code, 0, all);
+  }
 }
