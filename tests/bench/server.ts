@@ -1,5 +1,7 @@
 // The API that every contender calls. It prints its plain and its TLS port, counts requests, and ends when its stdin
 // closes. The working folder holds its certificate.
+import { createServer } from "node:https";
+
 const PADDING = "lorem ipsum ".repeat(700);
 let served = 0;
 
@@ -27,10 +29,17 @@ function zeros(size) {
 }
 
 const certificate = { cert: Deno.readTextFileSync("server.pem"), key: Deno.readTextFileSync("server.key") };
+// Over TLS, Deno.serve holds a body back for 40 ms, which would be the limit of every contender.
+const secure = createServer({ ...certificate, noDelay: true }, (request, response) => {
+  let body = "";
+  request.on("data", (chunk) => body += chunk).on("end", () => {
+    const text = JSON.stringify({ ...JSON.parse(body), serial: ++served });
+    response.writeHead(201, { "content-type": "application/json", "content-length": text.length }).end(text);
+  });
+});
+await new Promise((listening) => secure.listen(0, "127.0.0.1", listening));
 console.log(
-  [{}, certificate].map((tls) =>
-    Deno.serve({ hostname: "127.0.0.1", port: 0, ...tls, onListen() {} }, answer).addr.port
-  ).join(),
+  `${Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, answer).addr.port},${secure.address().port}`,
 );
 
 await Deno.stdin.read(new Uint8Array(1));

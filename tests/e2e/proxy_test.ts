@@ -25,7 +25,7 @@ Deno.test("real clients are recorded over HTTPS, and an upstream that is not tru
   const { server: certificate } = writeCertificates(app.root, "server");
   await using server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, ...certificate, onListen() {} },
-    ({ url }) => new Response(new URL(url).pathname),
+    async (request) => (await request.text(), new Response(new URL(request.url).pathname)),
   );
   const origin = `https://127.0.0.1:${server.addr.port}`;
   for (const [name, client] of Object.entries(CLIENTS)) {
@@ -35,6 +35,9 @@ Deno.test("real clients are recorded over HTTPS, and an upstream that is not tru
     );
     assert.deepEqual([code, out, app.exchanges().at(-1)?.request.url], [0, `/${name}`, `${origin}/${name}`], all);
   }
+  const posts = ["curl", "-fsSm5", "-d", "a=1", `${origin}/[1-6]`];
+  const reused = await app.entroping(["watch", "--target", origin, "--", ...posts]);
+  assert.equal(reused.out, "/1/2/3/4/5/6", "a connection carries one request after another");
   assert.equal(Deno.statSync(`${app.root}/.entroping/ca/key.pem`).mode & 0o77, 0);
   app.write({ "qanstitution.yaml": "project: t\n" });
   const { code, all } = await app.entroping(["watch", "--target", origin, "--", "curl", "-fsS", origin]);

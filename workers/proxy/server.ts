@@ -11,6 +11,7 @@ import type { ProxySettings } from "../../core/traffic/proxy.ts";
 import { isLoopback, type Treatment, treatmentBy } from "../../core/traffic/scope.ts";
 import { LOOPBACK } from "../grants.ts";
 import { issuerFor } from "./certificates.ts";
+import { skipEmptyTlsWrites } from "./empty_writes.ts";
 import { decoded, HEADERS_TOO_LARGE, MOST_HEADER_BYTES, passingHeaders } from "./headers.ts";
 import type { Outbox } from "./outbox.ts";
 import { relay } from "./relay.ts";
@@ -26,6 +27,7 @@ export async function startServer(
   outbox: Outbox,
 ): Promise<{ port: number; close(): Promise<void> }> {
   const { scope, isReverse, bodyBytes, trusted: ca } = settings;
+  skipEmptyTlsWrites();
   const certificateFor = await issuerFor(settings.authority);
   const treatmentOf = treatmentBy(scope);
   const pooling = { keepAlive: true, timeout: IDLE_MS };
