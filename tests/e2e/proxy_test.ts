@@ -25,7 +25,15 @@ Deno.test("real clients are recorded over HTTPS, and an upstream that is not tru
   const { server: certificate } = writeCertificates(app.root, "server");
   await using server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, ...certificate, onListen() {} },
-    async (request) => (await request.text(), new Response(new URL(request.url).pathname)),
+    async (request) => {
+      const path = new TextEncoder().encode(new URL(request.url).pathname);
+      await request.text();
+      // A body that follows its head makes the proxy end its own answer with an empty write.
+      const late = new ReadableStream({
+        start: (stream) => void setTimeout(() => (stream.enqueue(path), stream.close()), 20),
+      });
+      return new Response(late, { headers: { "content-length": path.length } });
+    },
   );
   const origin = `https://127.0.0.1:${server.addr.port}`;
   for (const [name, client] of Object.entries(CLIENTS)) {

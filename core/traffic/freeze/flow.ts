@@ -96,24 +96,22 @@ function omissionOf({ request: { body, method }, response, stream, error }: Exch
   if (body?.truncated) return "its body was too long to be stored whole";
 }
 
-export function printEntries(entries: FlowEntry[]): string {
-  return entries.map(({ route, omission, request, status, contentType, captures, asserts }) => {
-    if (omission) {
-      const lines = [`Left out, since ${omission}:`, ...request.length > 0 ? [...request, `HTTP ${status}`] : [route]];
-      return lines.join("\n").split("\n").map((text, at) => `# ${at > 0 ? "| " : ""}${visible(text)}\n`).join("");
-    }
-    const checks = [
-      ...contentType ? [`header "Content-Type" contains ${quote(contentType)}`] : [],
-      ...asserts.map(printAssert),
-    ];
-    const captured = [...captures].map(([query, name]) => `${name}: ${query}`);
-    return `${
-      [
-        ...request,
-        `HTTP ${status}`,
-        ...captured.length > 0 ? ["[Captures]", ...captured] : [],
-        ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
-      ].join("\n")
-    }\n`;
-  }).join("\n");
+export function printEntry({ route, omission, request, status, contentType, captures, asserts }: FlowEntry): string {
+  if (omission) {
+    const lines = [`Left out, since ${omission}:`, ...request.length > 0 ? [...request, `HTTP ${status}`] : [route]];
+    return lines.join("\n").split("\n").map((text, at) => `# ${at > 0 ? "| " : ""}${visible(text)}\n`).join("");
+  }
+  const checks = [
+    ...contentType ? [`header "Content-Type" contains ${quote(contentType)}`] : [],
+    ...asserts.map(printAssert),
+  ];
+  const captured = [...captures].map(([query, name]) => `${name}: ${query}`);
+  return `${
+    [
+      ...request,
+      `HTTP ${status}`,
+      ...captured.length > 0 ? ["[Captures]", ...captured] : [],
+      ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
+    ].join("\n")
+  }\n`;
 }

@@ -1,6 +1,5 @@
 // Plans what freezing a session would write.
 import { someOf } from "../../document/wording.ts";
-import { parseMessage } from "../../hurl/output.ts";
 import { checksumOf } from "../../platform/checksum.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
 import type { TrafficStore } from "../../platform/traffic_store.ts";
@@ -16,8 +15,9 @@ import { TEST_SIZE_LIMIT } from "../../suite/test_file.ts";
 import type { Exchange, ExchangeRow } from "../exchange.ts";
 import { commonest, isHost, openTraffic, type Selected, selectTraffic, type TrafficRequest } from "../selection.ts";
 import { Approval } from "../summaries.ts";
-import { compileFlow, printEntries } from "./flow.ts";
+import { compileFlow, printEntry } from "./flow.ts";
 import { mappingsFor } from "./mocks.ts";
+import { demandValid } from "./validity.ts";
 import { verifyFlow, type VerifyRequest } from "./verify.ts";
 
 export interface FreezeRequest extends TrafficRequest, VerifyRequest {
@@ -107,18 +107,10 @@ async function planTest(
     role: "target",
     captured_at: rows[0]?.captured_at,
   };
-  const text = `${Object.entries(metadata).map(([key, value]) => `# entroping: ${key}=${value}\n`).join("")}\n${
-    printEntries(flow.entries)
-  }`;
-  const rejection = await ports.hurl(hurlProgramOf(files, policy)).validate(text);
-  if (rejection) {
-    const { title, detail = title, line } = parseMessage(rejection);
-    const at = text.split("\n", line).findLast((it) => /^[A-Z]+ \{\{base_url/.test(it));
-    throw new ProblemError({
-      message: `hurlfmt rejects ${at}, so nothing was written: ${detail}`,
-      hint: "This is a fault in Entroping. Leave that request out with --exclude-path.",
-    });
-  }
+  const head = Object.entries(metadata).map(([key, value]) => `# entroping: ${key}=${value}\n`).join("");
+  const pieces = [head, ...flow.entries.map(printEntry)];
+  await demandValid(pieces, ports.hurl(hurlProgramOf(files, policy)));
+  const text = pieces.join("\n");
   const example = [
     `# What ${name} needs. Copy to local.env, which git ignores, then: entroping run --env local`,
     `base_url=${baseUrl}`,

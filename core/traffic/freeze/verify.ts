@@ -14,7 +14,7 @@ import { Redactor } from "../../secrets/redactor.ts";
 import { loadVariables } from "../../suite/environment.ts";
 import { blockedReason, isProtected } from "../../suite/safety.ts";
 import { uniqueValue } from "../../suite/unique.ts";
-import { type Flow, printEntries } from "./flow.ts";
+import { type Flow, printEntry } from "./flow.ts";
 import type { GoldenAssert } from "./golden.ts";
 
 export interface VerifyRequest {
@@ -70,11 +70,11 @@ export async function verifyFlow(
     const values = entry.asserts.flatMap((assert): [string, string][] =>
       assert.pin && assert.loose !== "exists" ? [[`${assert.query} `, `entroping_pin_${pinned.push(assert)}`]] : []
     );
-    return printEntries([{
+    return printEntry({
       ...entry,
       captures: new Map([...entry.captures, ...values]),
       asserts: entry.asserts.map((it) => ({ ...it, pin: it.loose === "exists" ? it.pin : undefined })),
-    }]);
+    });
   });
   const text = trial.join("");
   for (const name of new Set(text.match(/(?<=\{\{)unique\w*/g))) {
