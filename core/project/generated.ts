@@ -1,8 +1,7 @@
 // Files that Entroping writes for the user to keep. Each records a checksum, by which an edit of theirs is told.
 import { checksumOf } from "../platform/checksum.ts";
-import type { ProjectFiles } from "../platform/project_files.ts";
+import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
-import { TEST_SIZE_LIMIT } from "../suite/test_file.ts";
 
 export interface Change {
   path: string;
@@ -16,11 +15,13 @@ export interface Change {
   fixtures: [path: string, content: Uint8Array][];
 }
 
+/** More than a run reads, so that a frozen test that came out too long can be frozen again, shorter. */
+export const GENERATED_SIZE_LIMIT = 256 * MEGABYTE;
 const CHECKSUM_LINE = /^# (?:entroping: )?checksum=(\w+)\n/m;
 
 /** Makes all the changes or none. A file that is no longer as it was when they were planned stops them. */
 export function applyChanges(files: ProjectFiles, changes: Change[]): void {
-  const moved = changes.filter(({ path, before }) => files.readIfPresent(path, TEST_SIZE_LIMIT) !== before);
+  const moved = changes.filter(({ path, before }) => files.readIfPresent(path, GENERATED_SIZE_LIMIT) !== before);
   if (moved.length > 0) {
     throw new ProblemError(
       moved.map(({ path }) => ({
@@ -53,7 +54,7 @@ export function changeFor(
     { name, content },
   ): Change["fixtures"][number] => [path.replace(/[^/]*$/, name), content]);
   if (!exists) return [{ path, kind: "new", after, isStale: true, fixtures }];
-  const before = files.read(path, TEST_SIZE_LIMIT);
+  const before = files.read(path, GENERATED_SIZE_LIMIT);
   const { recorded, actual } = before === after ? { recorded: checksum, actual: checksum } : checksumsIn(before);
   if (actual === checksum) {
     return fixtures.every(([path]) => files.kindOf(path))

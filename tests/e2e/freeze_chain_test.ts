@@ -102,3 +102,10 @@ Deno.test("names with spaces and titles with slugs are fresh, the API's own word
   assert.match(received[3].path, /^\/articles\/hello-world\w{8}$/);
   assert.deepEqual([received[4].path, received[4].headers.cookie], ["/api/home?view=home", "tenant=other"]);
 });
+
+Deno.test("a test that is longer than a run reads can be frozen again", async () => {
+  await using api = startApi();
+  using app = captureProject({ "tests/generated/flow.hurl": "# filler\n".repeat(2_000_000) });
+  await app.record(api.url, (send) => send("GET", "/a"));
+  assert.match((await frozen(app, "--force")).text, /^GET \{\{base_url\}\}\/a$/m);
+});

@@ -1,4 +1,5 @@
 // Plans what freezing a session would write.
+import { Buffer } from "node:buffer";
 import { someOf } from "../../document/wording.ts";
 import { checksumOf } from "../../platform/checksum.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
@@ -6,7 +7,7 @@ import type { TrafficStore } from "../../platform/traffic_store.ts";
 import { loadPolicy } from "../../policy/load.ts";
 import { RemoteImports } from "../../policy/remote_imports.ts";
 import { ProblemError } from "../../problems/problem.ts";
-import { applyChanges, type Change, changeFor } from "../../project/generated.ts";
+import { applyChanges, type Change, changeFor, GENERATED_SIZE_LIMIT } from "../../project/generated.ts";
 import { APPROVALS_FOLDER, ENVS_FOLDER, GENERATED_FOLDER, MOCKS_FOLDER } from "../../project/layout.ts";
 import { renderJson } from "../../reports/json.ts";
 import { hurlProgramOf } from "../../run/connection.ts";
@@ -109,6 +110,9 @@ async function planTest(
   };
   const head = Object.entries(metadata).map(([key, value]) => `# entroping: ${key}=${value}\n`).join("");
   const pieces = [head, ...flow.entries.map(printEntry)];
+  if (pieces.reduce((size, piece) => size + Buffer.byteLength(piece) + 1, head.length) > GENERATED_SIZE_LIMIT) {
+    throw new ProblemError({ message: "the test would be larger than 256 MB", hint: "Narrow it with the filters." });
+  }
   await demandValid(pieces, ports.hurl(hurlProgramOf(files, policy)));
   const text = pieces.join("\n");
   const example = [
@@ -120,7 +124,7 @@ async function planTest(
   const test = { path: `${GENERATED_FOLDER}/${name}.hurl`, text };
   const wanted = [test, { path: `${ENVS_FOLDER}/${name}.env.example`, text: example.join("\n") }];
   const changes = wanted.flatMap((file) => changeFor(files, file));
-  const written = changes.find(({ path }) => path === test.path)?.after ?? files.read(test.path, TEST_SIZE_LIMIT);
+  const written = changes.find(({ path }) => path === test.path)?.after ?? files.read(test.path, GENERATED_SIZE_LIMIT);
   const warnings = [
     ...new Set(omissions),
     ...others.length > 0
