@@ -39,7 +39,7 @@ async function converse() {
     );
     if (perSecond) {
       await new Promise((resume) =>
-        setTimeout(resume, (total - left) * 1000 / perSecond - (performance.now() - startedAt))
+        setTimeout(resume, Math.max(0, (total - left) * 1000 / perSecond - (performance.now() - startedAt)))
       );
     }
     let answer = "";

@@ -1,5 +1,4 @@
 // Plans what freezing a session would write.
-import { Buffer } from "node:buffer";
 import { someOf } from "../../document/wording.ts";
 import { checksumOf } from "../../platform/checksum.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
@@ -110,11 +109,11 @@ async function planTest(
   };
   const head = Object.entries(metadata).map(([key, value]) => `# entroping: ${key}=${value}\n`).join("");
   const pieces = [head, ...flow.entries.map(printEntry)];
-  if (pieces.reduce((size, piece) => size + Buffer.byteLength(piece) + 1, head.length) > GENERATED_SIZE_LIMIT) {
+  const text = pieces.join("\n");
+  if (text.length > GENERATED_SIZE_LIMIT) {
     throw new ProblemError({ message: "the test would be larger than 256 MB", hint: "Narrow it with the filters." });
   }
   await demandValid(pieces, ports.hurl(hurlProgramOf(files, policy)));
-  const text = pieces.join("\n");
   const example = [
     `# What ${name} needs. Copy to local.env, which git ignores, then: entroping run --env local`,
     `base_url=${baseUrl}`,
