@@ -26,6 +26,7 @@ export interface Grant {
 
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
+const PROGRAM = "<the program's own folder>";
 const HOST = "<the import's host>";
 const SCOPE = "<its own port, and the hosts in the capture scope>";
 const NAMED = "<the files named on the command line>";
@@ -56,7 +57,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     write: [...RUNS_TESTS.write, ...GENERATED, `${MOCKS_FOLDER}/`],
     workers: ["hurl", "download"],
   },
-  map: { read: [PROJECT], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
+  map: { read: [PROJECT, PROGRAM], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
@@ -110,7 +111,11 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
   // Deno would read an empty list as "everything".
   const only = (items: string[] | undefined) => items?.length ? items : false;
   return {
-    read: only(grant.read?.flatMap((path) => path === NAMED ? namedPaths(launch) : place(path))),
+    read: only(
+      grant.read?.flatMap((path) =>
+        path === NAMED ? namedPaths(launch) : path === PROGRAM ? import.meta.dirname ?? [] : place(path)
+      ),
+    ),
     write: only(grant.write?.flatMap(withStaging).map(place)),
     net: reach === true || only(grant.net?.flatMap((name) => name === HOST ? host : name === SCOPE ? reach : name)),
     run: only(grant.run?.flatMap((name) => name === HURL ? programs : name)),
