@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import manifest from "../../deno.json" with { type: "json" };
 import { startShop } from "../../fixtures/shop/server.ts";
 import { startApi } from "../support/api.ts";
+import { har } from "../support/capture.ts";
 import { filesUnder, SOURCE_ROOT } from "../support/files.ts";
 import { finish, gets, policy, project } from "../support/project.ts";
 
@@ -163,4 +164,8 @@ Deno.test("tasks act on the folder they were typed in, and so does the installed
     assert.equal(code, 0, all);
   }
   assert(app.has("reports/run-latest.html"));
+  app.write({ "tests/a.har": har([["GET", `${api.url}/a`]]) });
+  await installed("import", "har", "a.har", "--target", api.url);
+  const { all } = await installed("map", "--export", "png");
+  assert(app.has("reports/dependency-map.png"), all);
 });
