@@ -167,5 +167,5 @@ Deno.test("tasks act on the folder they were typed in, and so does the installed
   app.write({ "tests/a.har": har([["GET", `${api.url}/a`]]) });
   await installed("import", "har", "a.har", "--target", api.url);
   const { all } = await installed("map", "--export", "png");
-  assert(app.has("reports/dependency-map.png"), all);
+  assert(app.has("tests/reports/dependency-map.png"), `init made tests/ a project: ${all}`);
 });
