@@ -1,7 +1,6 @@
 // From the spec to changes in the project: planned and validated first, and written only when asked.
 import { parseMessage } from "../hurl/output.ts";
 import { countLines } from "../hurl/scanner.ts";
-import { snakeCase } from "../names/words.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
@@ -11,7 +10,7 @@ import { hurlProgramOf } from "../run/connection.ts";
 import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { TEST_SIZE_LIMIT } from "../suite/test_file.ts";
-import { type Gap, type GeneratedTest, generateSuite } from "./generate/suite.ts";
+import { type Gap, type GeneratedTest, generateSuite, slugOf } from "./generate/suite.ts";
 import { loadSpec, loadSpecAt, policyAt } from "./project_spec.ts";
 import type { Spec } from "./spec.ts";
 
@@ -38,9 +37,6 @@ export interface BuildProgress {
   done: number;
   total: number;
 }
-
-/** As in the generator's file names. */
-const SLUG_LENGTH = 100;
 
 export async function planBuild(
   request: BuildRequest,
@@ -111,7 +107,7 @@ export async function planBuild(
 function isGeneratedName(path: string, operationId = ""): boolean {
   const name = path.slice(GENERATED_FOLDER.length + 1, -".hurl".length);
   const [, refusal] = /^(?:negative|security)\/(.*)/.exec(name) ?? [];
-  const slug = snakeCase(operationId).slice(0, SLUG_LENGTH) || "operation";
+  const slug = slugOf(operationId);
   if (refusal) return refusal.startsWith(`${slug}_`);
   return [slug, "setup", "teardown"].some((stem) => stem === name || stem === name.replace(/_\d+$/, ""));
 }

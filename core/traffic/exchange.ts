@@ -70,6 +70,11 @@ export interface Session {
   record_count: number;
 }
 
+/** As it was sent: `URL` would resolve dots and encode a mask. */
+export function pathIn(url: string): string {
+  return url.replace(/^\w+:\/\/[^/]*|\?.*/gs, "");
+}
+
 export function headerOf(headers: Header[], lowerCaseName: string): string | undefined {
   return headers.find(([name]) => name.length === lowerCaseName.length && name.toLowerCase() === lowerCaseName)?.[1];
 }

@@ -26,8 +26,12 @@ export function isJsonText(text: string): boolean {
   }
 }
 
+export function isJsonCollection(text: string): boolean {
+  return /^\s*[[{]/.test(text) && isJsonText(text);
+}
+
 /** Copes with a text that is cut short. The leaf's `path` is good only during the visit. */
-export function eachLeaf(text: string, visit: (leaf: Leaf) => void): void {
+function eachLeaf(text: string, visit: (leaf: Leaf) => void): void {
   const path: Leaf["path"] = [];
   const tokens = new RegExp(TOKEN);
   let wantsKey = false;

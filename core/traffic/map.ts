@@ -80,13 +80,13 @@ function usageOf(rows: ExchangeRow[]): Usage {
   return { calls: rows.length, failures: rows.filter(hasFailed).length, p50: at(0.5), p95: at(0.95), p99: at(0.99) };
 }
 
-export function usageText({ calls, failures, p50, p95 }: Usage): string {
+function usageText({ calls, failures, p50, p95 }: Usage): string {
   return `${counted(calls, "call")}${failures > 0 ? `, ${grouped(failures)} failed` : ""} · p50 ${elapsed(p50)} · p95 ${
     elapsed(p95)
   }`;
 }
 
-export function routeTable(routes: Route[]): Block {
+function routeTable(routes: Route[]): Block {
   const rows = routes.map(({ method, path, calls, failures, p50, p95, p99 }) => ({
     cells: [
       code(`${method} ${path}`),

@@ -1,8 +1,8 @@
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { TrafficStore } from "../platform/traffic_store.ts";
 import type { Policy } from "../policy/load.ts";
-import { ProblemError } from "../problems/problem.ts";
 import { type ExchangeRow, headerOf, type RawExchange } from "./exchange.ts";
+import { isSafeName, unsafeName } from "./name.ts";
 import { TrafficRedactor } from "./redact.ts";
 import { type Scope, underTargetName } from "./scope.ts";
 
@@ -30,12 +30,7 @@ export class Recorder implements Disposable {
   #unsearchedTo = 0;
 
   constructor(files: ProjectFiles, private policy: Policy, scope: Scope, name?: string) {
-    if (name !== undefined && !/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u.test(name)) {
-      throw new ProblemError({
-        message: `"${name}" cannot name a session`,
-        hint: "Use letters, digits, and . _ - between them.",
-      });
-    }
+    if (name !== undefined && !isSafeName(name)) throw unsafeName(name, "session");
     const { redaction, capture } = policy.document;
     this.#redactor = new TrafficRedactor(redaction.names, capture.body_kilobytes * 1024);
     this.#target = scope.target === undefined ? undefined : new URL(scope.target);

@@ -30,7 +30,7 @@ function tallied(labels: string[]): Tally["entries"] {
 }
 
 /** What was masked, or kept as a size only, by place and kind. */
-export class Redactions {
+class Redactions {
   readonly #places: Record<Place, Tally> = {
     header: new Tally(),
     query: new Tally(),

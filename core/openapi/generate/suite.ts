@@ -47,6 +47,11 @@ export interface Suite {
 
 const SLUG_LENGTH = 100;
 
+/** What the names of an operation's files begin with. */
+export function slugOf(operationId: string): string {
+  return snakeCase(operationId).slice(0, SLUG_LENGTH) || "operation";
+}
+
 export function generateSuite(
   spec: Spec,
   policy: Policy,
@@ -140,7 +145,7 @@ function sessionDrafts(api: Api): Draft[] {
 }
 
 function draftsFor(api: Api, operation: Operation): Draft[] {
-  const name = snakeCase(operation.id).slice(0, SLUG_LENGTH) || "operation";
+  const name = slugOf(operation.id);
   const { login, register } = api.access;
   const success = new Scenario(api);
   const drafts: Draft[] = [];

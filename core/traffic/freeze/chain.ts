@@ -88,7 +88,7 @@ export class Chain {
       if (piece.startsWith("[")) {
         return this.#find(piece, use, true)?.parts ?? this.#bring(piece, name ? { ...use, name } : use);
       }
-      const isKey = isIdWord(referentOf(name).by) && pieces[at - 3] !== "$" && !pieces[at - 3]?.endsWith("$");
+      const isKey = isIdWord(referentOf(name).by) && !pieces[at - 3]?.endsWith("$");
       const inner = piece !== value && (isKey || isDistinctive(piece))
         ? this.#find(piece, { ...use, name }, true)
         : undefined;
@@ -159,9 +159,10 @@ export class Chain {
       : word
       ? [word, { variable: "unique" }, domain]
       : undefined;
-    if (parts) this.#fresh.set(value, parts);
-    if (parts) this.#varyingWords.add(wordsIn(word ?? value).at(-1) ?? "");
-    return parts && { parts, isOwn: true };
+    if (!parts) return undefined;
+    this.#fresh.set(value, parts);
+    this.#varyingWords.add(wordsIn(word ?? value).at(-1) ?? "");
+    return { parts, isOwn: true };
   }
 
   /** The masks of the Python Entroping are all alike, so there the name tells secrets apart. */

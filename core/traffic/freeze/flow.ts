@@ -2,8 +2,8 @@
 import { visible } from "../../document/visible.ts";
 import { quote } from "../../hurl/template.ts";
 import { mediaTypeOf } from "../../openapi/spec.ts";
-import { type Exchange, headerOf } from "../exchange.ts";
-import { isJsonText, leavesOf } from "../json_text.ts";
+import { type Exchange, headerOf, pathIn } from "../exchange.ts";
+import { isJsonCollection, leavesOf } from "../json_text.ts";
 import { Chain } from "./chain.ts";
 import { type GoldenAssert, goldenAsserts, printAssert } from "./golden.ts";
 import { intentOf } from "./intent.ts";
@@ -41,7 +41,7 @@ export function compileFlow(
   const entries: FlowEntry[] = [];
   for (const exchange of exchanges) {
     const { request: { method, url }, response } = exchange;
-    const path = url.replace(/^\w+:\/\/[^/]*|\?.*/gs, "");
+    const path = pathIn(url);
     const entry: FlowEntry = {
       route: `${method} ${path}`,
       omission: omissionOf(exchange),
@@ -65,7 +65,7 @@ export function compileFlow(
     if (sets && entry.status < 400) written.add(path);
 
     const text = response.body?.truncated ? "" : response.body?.text ?? "";
-    const leaves = /^\s*[[{]/.test(text) && isJsonText(text) ? leavesOf(text) : [];
+    const leaves = isJsonCollection(text) ? leavesOf(text) : [];
     const sources = entry.status < 400 ? sourcesIn(exchange, intent, leaves) : [];
     const texts = leaves.map(({ text }) => text);
     if (options.golden) {

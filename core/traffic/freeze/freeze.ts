@@ -13,6 +13,7 @@ import { hurlProgramOf } from "../../run/connection.ts";
 import type { RunPorts } from "../../run/run.ts";
 import { TEST_SIZE_LIMIT } from "../../suite/test_file.ts";
 import type { Exchange, ExchangeRow } from "../exchange.ts";
+import { isSafeName, unsafeName } from "../name.ts";
 import { commonest, isHost, openTraffic, type Selected, selectTraffic, type TrafficRequest } from "../selection.ts";
 import { Approval } from "../summaries.ts";
 import { compileFlow, printEntry } from "./flow.ts";
@@ -41,16 +42,9 @@ export interface FreezePlan {
   loosened?: string[];
 }
 
-const SAFE_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
-
 export async function planFreeze(request: FreezeRequest, ports: RunPorts): Promise<FreezePlan> {
   const name = request.name.replace(/\.hurl$/i, "");
-  if (!SAFE_NAME.test(name) || name.includes("..")) {
-    throw new ProblemError({
-      message: `"${request.name}" cannot name a flow`,
-      hint: "Use letters, digits, and . _ - between them.",
-    });
-  }
+  if (!isSafeName(name) || name.includes("..")) throw unsafeName(request.name, "flow");
   using store = openTraffic(ports.files);
   const [selected] = selectTraffic(store, request, "latest");
   return request.mock === undefined

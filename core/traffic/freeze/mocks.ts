@@ -1,7 +1,7 @@
 // A dependency's recorded exchanges as WireMock mappings.
 import { ANY_MASK } from "../../secrets/value_set.ts";
-import { type Exchange, headerOf } from "../exchange.ts";
-import { isJsonText, replaceLeaves } from "../json_text.ts";
+import { type Exchange, headerOf, pathIn } from "../exchange.ts";
+import { isJsonCollection, isJsonText, replaceLeaves } from "../json_text.ts";
 
 /** They describe the bytes that were sent, which the mock does not send. */
 const DROPPED_HEADER = /^(?:content-(?:encoding|length)|transfer-encoding|connection|keep-alive|date)$/i;
@@ -19,7 +19,7 @@ export function mappingsFor(exchanges: Iterable<Exchange>, flow: string): { mapp
       ? "it got no whole answer"
       : response.body && (response.body.text === null || response.body.truncated) && "its answer was not stored whole";
     if (why || !response) {
-      omitted.push(`${method} ${url.replace(/^\w+:\/\/[^/]*|\?.*/gs, "")} is left out, since ${why}`);
+      omitted.push(`${method} ${pathIn(url)} is left out, since ${why}`);
       continue;
     }
     const request = matcherFor(exchange);
@@ -68,7 +68,7 @@ function parametersIn(text: string): object | undefined {
 function matcherFor({ request: { method, url, headers, body } }: Exchange): object {
   const [, path = "/", query = ""] = /^\w+:\/\/[^/]*([^?]*)\??(.*)/s.exec(url) ?? [];
   const text = body?.truncated ? "" : body?.text ?? "";
-  const isJson = /^\s*[[{]/.test(text) && isJsonText(text);
+  const isJson = isJsonCollection(text);
   const isForm = !isJson && headerOf(headers, "content-type")?.includes("urlencoded");
   const anyFor = ({ text }: { text: string }) => text.includes("[REDACTED") ? '"${json-unit.ignore}"' : undefined;
   return {

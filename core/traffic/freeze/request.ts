@@ -12,7 +12,7 @@ import {
 import { referentOf, snakeCase } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
-import { isJsonText, isLoneNumber, leavesOf, nameOf } from "../json_text.ts";
+import { isJsonCollection, isJsonText, isLoneNumber, leavesOf, nameOf } from "../json_text.ts";
 import type { Chain, Use } from "./chain.ts";
 import { type Intent, nounAt } from "./intent.ts";
 
@@ -104,7 +104,7 @@ export function printRequest(
   const type = headerOf(headers, "content-type") ?? "";
   const text = body?.text ?? "";
   const isForm = type.includes("urlencoded") && isOrdinary(text) && !isJsonText(text);
-  const leaves = text && !isForm && /^\s*[[{]/.test(text) && isJsonText(text) ? leavesOf(text) : undefined;
+  const leaves = !isForm && isJsonCollection(text) ? leavesOf(text) : undefined;
   // Hurl sends the key of a JSON body without its escapes.
   const isJsonBody = leaves && !/\\|\{\{/.test(text.replace(/(?<=[:,[]\s*)"(?:[^"\\]|\\.)*"(?!\s*:)/g, ""));
 

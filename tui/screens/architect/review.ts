@@ -52,7 +52,7 @@ export function reviewBindings(session: Session): Binding[] {
     : [generate];
 }
 
-export const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, view, session) => {
+const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, view, session) => {
   if (!proposal?.plan) {
     const counts = progress?.total ? ` ${grouped(progress.done)} of ${counted(progress.total, "operation")}` : "";
     const side = proposal?.problems.map((it) => problemBlock("error", it)) ??
