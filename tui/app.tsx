@@ -1,4 +1,4 @@
-import { Box, useApp, useInput, usePaste, useWindowSize } from "ink";
+import { Box, useApp, useInput, usePaste, useStdin, useWindowSize } from "ink";
 import { useSyncExternalStore } from "react";
 import { type Inline, toned } from "../core/document/blocks.ts";
 import { footer, header } from "./components/bars.ts";
@@ -19,7 +19,16 @@ export function App({ session }: { session: Session }) {
   const window = useWindowSize();
   const size = { columns: Math.max(window.columns, SMALLEST.columns), rows: Math.max(window.rows, SMALLEST.rows) };
   const frame = frameOf(session, state, size.columns, size.rows);
-  session.suspend = useApp().suspendTerminal;
+  const { suspendTerminal } = useApp();
+  const { stdin } = useStdin();
+  session.suspend = (use) =>
+    suspendTerminal(async () => {
+      // Ink stops listening but goes on reading, which would take keys from the other program. Pausing must wait
+      // until Ink has left the loop that brought this key, since that starts the reading again.
+      await new Promise((resume) => setTimeout(resume));
+      stdin.pause();
+      await use();
+    }).finally(() => stdin.resume());
   useInput((input, key) => keysIn(input, key).forEach((name) => press(session, name, size)));
   // Pasted text must never be taken for commands.
   usePaste((text) => {

@@ -32,8 +32,8 @@ export type FromWorker =
   | { type: "close"; id: number }
   /** Only from a command: having been interrupted, it is cleaning up, and needs longer than the deadline. */
   | { type: "linger" }
-  /** A process that leads a group of its own, and so would outlive its worker, has started or ended. */
-  | { type: "process"; pid: number; state: "running" | "exited" | "killed" }
+  /** A process, which could outlive its worker, has started or ended. `target` is its id; negative if it leads a group. */
+  | { type: "process"; target: number; state: "running" | "exited" | "killed" }
   /** Only from a command. After exit code 0, the commands in `next` run in turn, each with its own grant. */
   | { type: "exit"; code: number; next: string[][] };
 

@@ -12,8 +12,8 @@ export type Entries = Record<"command" | WorkerRequest["worker"], URL>;
 interface Running {
   worker: Worker;
   helpers: Map<number, Running>;
-  /** The ids of the process groups that it has running. */
-  groups: Set<number>;
+  /** The processes and groups that it has running, as `kill` takes them. */
+  processes: Set<number>;
 }
 
 const SIGNAL_EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
@@ -67,7 +67,7 @@ export function supervise(args: string[], entries: Entries): void {
     request?: WorkerRequest,
   ) => {
     const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, request) } });
-    const running: Running = { worker, helpers: new Map(), groups: new Set() };
+    const running: Running = { worker, helpers: new Map(), processes: new Set() };
     worker.onerror = (event) => {
       event.preventDefault();
       onCrash(event.message);
@@ -76,9 +76,9 @@ export function supervise(args: string[], entries: Entries): void {
       if (message.type === "exit") return running === command && proceed(message.code, message.next);
       if (message.type === "linger") return running === command && clearTimeout(deadline);
       if (message.type === "process") {
-        if (message.state === "running") return void running.groups.add(message.pid);
+        if (message.state === "running") return void running.processes.add(message.target);
         // What was killed may be a wrapper, with the real Hurl below it.
-        if (running.groups.delete(message.pid) && message.state === "killed") killGroup(message.pid);
+        if (running.processes.delete(message.target) && message.state === "killed") kill(message.target);
         return;
       }
       const { id } = message;
@@ -132,14 +132,14 @@ export function supervise(args: string[], entries: Entries): void {
 function stop(running: Running | undefined): void {
   if (!running) return;
   running.worker.terminate();
-  running.groups.forEach(killGroup);
-  running.groups.clear();
+  running.processes.forEach(kill);
+  running.processes.clear();
   running.helpers.forEach(stop);
 }
 
-function killGroup(pid: number): void {
+function kill(target: number): void {
   try {
-    Deno.kill(-pid, "SIGKILL");
+    Deno.kill(target, "SIGKILL");
   } catch {
     // It has already ended.
   }

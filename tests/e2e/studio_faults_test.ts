@@ -78,7 +78,9 @@ Deno.test("every way out restores the terminal, and leaves no process or file", 
       if (ending) assert.doesNotMatch(await terminal.shows(ending), /Overview/);
       if (ending) assert(terminal.isRestored());
       await until(async () => !/^[^Z]/.test((await app.exec(["ps", "-o", "stat=", "-p", String(pid)])).out));
-      assert.deepEqual([processesWith(app.temp), filesUnder(app.temp)], [[], []]);
+      // A killed process takes a moment to go; one that was left would wait out its 30 seconds.
+      await until(() => processesWith(app.temp).length === 0);
+      assert.deepEqual(filesUnder(app.temp), []);
     });
   }
 });

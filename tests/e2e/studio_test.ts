@@ -5,9 +5,12 @@ import { filesUnder } from "../support/files.ts";
 import { finish, gets, policy, processesWith, project, until } from "../support/project.ts";
 import { NEEDS_TMUX, onTerminal } from "../support/terminal.ts";
 
-/** An editor that shows how it was called, reads a line from the terminal, and runs that line as a sed script. */
+/**
+ * An editor that shows how it was called, reads a line from the terminal, and runs that line as a sed script.
+ * It reads late, so that it gets the line only if Studio is not reading too.
+ */
 const EDITOR = `#!/bin/sh
-echo "editing $1 \${2##*/} in \${NODE_ENV:-no} mode"; read -r script; sed -i "$script" "$2"
+echo "editing $1 \${2##*/} in \${NODE_ENV:-no} mode"; sleep 0.3; read -r script; sed -i "$script" "$2"
 `;
 
 Deno.test("run, find the failure, open its gate, edit, and run again", NEEDS_TMUX, async () => {

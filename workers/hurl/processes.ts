@@ -34,12 +34,11 @@ export class Processes {
     });
     const child = attempt("start", program, () => command.spawn());
     this.#running.add(child);
-    const { pid } = child;
-    // Deno ends the others with their worker.
-    if (detached) supervisor.postMessage({ type: "process", pid, state: "running" });
+    const target = detached ? -child.pid : child.pid;
+    supervisor.postMessage({ type: "process", target, state: "running" });
     child.status.then(({ signal }) => {
       this.#running.delete(child);
-      if (detached) supervisor.postMessage({ type: "process", pid, state: signal ? "killed" : "exited" });
+      supervisor.postMessage({ type: "process", target, state: signal && detached ? "killed" : "exited" });
     });
     return child;
   }
