@@ -1,8 +1,10 @@
 // The one table of what each command and worker may touch. Whatever is not listed is denied.
 import {
   ENVS_FOLDER,
+  FIXTURES_FOLDER,
   LOCK_FILE,
   MOCKS_FOLDER,
+  PACKS_FOLDER,
   POLICY_FILE,
   REPORTS_FOLDER,
   stagingPath,
@@ -10,7 +12,7 @@ import {
   SYSTEM_AUTHORITIES,
   TESTS_FOLDER,
 } from "../core/project/layout.ts";
-import { hurlPrograms, namedPaths } from "./launch.ts";
+import { hurlPrograms, namedPaths, outputPaths } from "./launch.ts";
 import type { Launch, ServiceRequest, WorkerRequest } from "./protocol.ts";
 
 /** Paths are from the project root; one that ends in a slash is a folder. What stands in <> is filled in. */
@@ -30,6 +32,7 @@ const PROGRAM = "<the program's own folder>";
 const HOST = "<the import's host>";
 const SCOPE = "<its own port, and the hosts in the capture scope>";
 const NAMED = "<the files named on the command line>";
+const OUTPUT = "<what --output names, in the project>";
 const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
 export const LOOPBACK = "127.0.0.1";
 
@@ -47,7 +50,12 @@ const RUNS_TESTS = {
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
   run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
-  report: { read: [PROJECT, NAMED], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
+  report: { ...RUNS_TESTS, read: [PROJECT, NAMED], write: [...RUNS_TESTS.write, OUTPUT], workers: ["download"] },
+  policy: {
+    ...LOADS_POLICY,
+    write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],
+    workers: ["hurl", "download"],
+  },
   architect: { ...RUNS_TESTS, write: [...LOADS_POLICY.write, ...GENERATED] },
   /** The desktop starts the command that the user gave. */
   watch: { ...LOADS_POLICY, read: [PROJECT, ...SYSTEM_AUTHORITIES], workers: ["proxy", "download", "desktop"] },
@@ -61,7 +69,12 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
-  config: { ...LOADS_POLICY, workers: ["download"] },
+  config: {
+    ...LOADS_POLICY,
+    read: [PROJECT, NAMED, PROGRAM],
+    write: [...LOADS_POLICY.write, POLICY_FILE, `${PACKS_FOLDER}/`],
+    workers: ["hurl", "download"],
+  },
   init: {
     read: [PROJECT],
     write: [
@@ -91,7 +104,7 @@ export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   engine: {
     ...RUNS_TESTS,
     read: [PROJECT, ...SYSTEM_AUTHORITIES],
-    write: [...RUNS_TESTS.write, ...GENERATED],
+    write: [...RUNS_TESTS.write, ...GENERATED, `${FIXTURES_FOLDER}/`],
     sys: ["setPriority"],
     workers: [...RUNS_TESTS.workers, "proxy"],
   },
@@ -116,7 +129,9 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
         path === NAMED ? namedPaths(launch) : path === PROGRAM ? import.meta.dirname ?? [] : place(path)
       ),
     ),
-    write: only(grant.write?.flatMap(withStaging).map(place)),
+    write: only(
+      grant.write?.flatMap((path) => path === OUTPUT ? outputPaths(launch) : path).flatMap(withStaging).map(place),
+    ),
     net: reach === true || only(grant.net?.flatMap((name) => name === HOST ? host : name === SCOPE ? reach : name)),
     run: only(grant.run?.flatMap((name) => name === HURL ? programs : name)),
     env: grant.env ?? false,

@@ -30,9 +30,22 @@ export function rootFor(args: string[], cwd: string, scratch: string): string {
 
 /** The files that the command is told to read, which may lie outside the project. */
 export function namedPaths({ args, cwd }: Launch): string[] {
-  const words = args.filter((arg) => !arg.startsWith("-"));
-  const paths = words[0] === "report" || words[0] === "import" ? words.slice(2) : [optionIn(args, "--timings")];
-  return paths.flatMap((path) => !path ? [] : path.startsWith("/") ? path : `${cwd}/${path}`);
+  const words = args.flatMap((arg) => arg.startsWith("-") ? /=(.+)/s.exec(arg)?.[1] ?? [] : arg);
+  const namesFiles = ["report", "import", "config"].includes(commandIn(args));
+  return (namesFiles ? words.slice(2) : [optionIn(args, "--timings")]).flatMap((path) => absolute(path, cwd));
+}
+
+/** The file or folder at the project's top that holds what `--output` names. */
+export function outputPaths({ args, cwd, root }: Launch): string[] {
+  return absolute(optionIn(args, "--output"), cwd).flatMap((path) => {
+    const parts = path.split("/").filter((part) => part !== "." && part !== "");
+    const normal = parts.reduce((to, part) => part === ".." ? to.replace(/\/[^/]*$/, "") : `${to}/${part}`, "");
+    return normal.startsWith(`${root}/`) ? normal.slice(root.length + 1).split("/", 1) : [];
+  });
+}
+
+function absolute(path: string | undefined, cwd: string): string[] {
+  return !path ? [] : [path.startsWith("/") ? path : `${cwd}/${path}`];
 }
 
 /** A Hurl that is chosen by its path brings the hurlfmt beside it. */

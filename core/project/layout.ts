@@ -24,6 +24,15 @@ export const MOCKS_FOLDER = "mocks";
 export const TIMINGS = `${STATE_FOLDER}/timings.json`;
 export const POLICY_SCHEMA = `${STATE_FOLDER}/qanstitution.schema.json`;
 export const APPROVALS_FOLDER = `${REPORTS_FOLDER}/approvals`;
+export const DRIFT_BASELINE = `${STATE_FOLDER}/drift-baseline.json`;
+export const DEPENDENCY_BASELINE = `${STATE_FOLDER}/dependency-baseline.json`;
+export const DRIFT_REPORT = `${REPORTS_FOLDER}/drift.json`;
+export const DRIFT_CANDIDATE = `${REPORTS_FOLDER}/drift-baseline.candidate.json`;
+export const DEPENDENCY_CANDIDATE = `${REPORTS_FOLDER}/dependency-baseline.candidate.json`;
+export const SLOW_TESTS = `${STATE_FOLDER}/slow-tests.json`;
+export const PACKS_FOLDER = "policy-packs";
+export const FIXTURES_FOLDER = "policy-fixtures";
+export const STORIES_FOLDER = "docs/stories";
 export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 
 export const DEFAULT_ENVIRONMENT = "default";

@@ -1,4 +1,5 @@
 // A test's result as events and reports carry it: plain data, already redacted.
+import type { RequestFingerprint } from "../drift/formats.ts";
 import type { Phase } from "../hurl/metadata.ts";
 import type { Enforcement } from "../policy/schema.ts";
 
@@ -31,6 +32,8 @@ export interface RequestResult {
   curl?: string;
   /** The response that stopped the file: status line, headers and the start of the body. */
   response?: string;
+  /** Present when the run looked for drift. */
+  fingerprint?: RequestFingerprint;
 }
 
 export interface Failure {
