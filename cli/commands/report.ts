@@ -7,8 +7,12 @@ import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 import { runEnding } from "../reporters/run_ending.ts";
 
-export function merge(paths: string[], { report = [] }: { report?: ReportFormat[] }, host: Host): number {
-  const state = mergeReports(new ProjectFiles(host.root), paths, host.cwd, report);
+export async function merge(
+  paths: string[],
+  { report = [] }: { report?: ReportFormat[] },
+  host: Host,
+): Promise<number> {
+  const state = await mergeReports(new ProjectFiles(host.root), paths, host.cwd, report);
   const output = new Output(Deno.stdout, host.shell);
   const facts = ` · environment ${state.started?.environment} · ${counted(state.selected.length, "test")}, merged`;
   output.print(paragraph({ text: state.planned?.project ?? "", strong: true }, toned("muted", facts)));

@@ -21,7 +21,15 @@ const WATCHING = "Waiting for a test, its data or the policy to be saved. Ctrl-C
 interface RunOptions extends
   Pick<
     RunRequest,
-    "env" | "suite" | "tagExpression" | "changedFrom" | "rerunFailures" | "parallel" | "failFast" | "shard"
+    | "env"
+    | "suite"
+    | "tagExpression"
+    | "changedFrom"
+    | "rerunFailures"
+    | "parallel"
+    | "failFast"
+    | "shard"
+    | "driftCheck"
   > {
   variable?: [string, string][];
   tag?: string[];

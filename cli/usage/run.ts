@@ -35,6 +35,7 @@ export function defineRun(program: Command, act: Act): void {
     .option("--shard <i/n>", "only share I of N, for one of several machines", parseShard)
     .option("--timings <report>", "balance the shards by the durations in this earlier JSON report")
     .addOption(reportOption())
+    .option("--drift-check", "write the drift report, and fail if the responses differ from the baseline")
     .addOption(
       new Option("--watch", "then rerun the tests that each save affects, until Ctrl-C")
         .conflicts(["dryRun", "shard", "rerunFailures"]),

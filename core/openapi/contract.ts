@@ -1,11 +1,11 @@
 // The gate "response matches openapi".
 import { counted } from "../document/wording.ts";
-import type { HurlCall } from "../hurl/output.ts";
 import type { HurlRunner } from "../hurl/runner.ts";
-import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
+import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import type { Exchange } from "../replay/question.ts";
 import type { Answer } from "../replay/replay.ts";
+import { type BodyReading, headerOf, readBodyText } from "../run/response_body.ts";
 import { flatten, typeOf } from "./flatten.ts";
 import { loadSpec } from "./project_spec.ts";
 import { Routes } from "./routes.ts";
@@ -21,10 +21,8 @@ import {
 } from "./spec.ts";
 import { SchemaValidator } from "./validate.ts";
 
-const BODY_SIZE_LIMIT = 64 * MEGABYTE;
 const MOST_VIOLATIONS = 5;
 const PASSED: Answer = { verdict: "passed" };
-const decoder = new TextDecoder("utf-8", { fatal: true });
 
 export function loadContract(files: ProjectFiles, policy: Policy): Contract {
   return new Contract(loadSpec(files, policy));
@@ -78,41 +76,21 @@ export class Contract {
       // Spring documents a download as `byte`, and sends it as it is.
       const isText = typeOf(flat) === "string" && type.startsWith("text/") && flat.format !== "byte";
       if (!isJson(type) && !isText) continue;
-      if (!body) return { verdict: "unjudged", reason: "the response body was not kept" };
-      const bytes = "path" in body
-        ? await hurl.readBody(body.path, BODY_SIZE_LIMIT)
-        : Uint8Array.fromBase64(body.base64);
-      if (!bytes) {
-        return { verdict: "unjudged", reason: `the body is larger than the limit of ${BODY_SIZE_LIMIT / MEGABYTE} MB` };
-      }
-      return await this.#judgeBody(operation, media.schema, call, bytes, isText);
+      return this.#judgeBody(operation, media.schema, await readBodyText(call, body, hurl), isText);
     }
     return PASSED;
   }
 
-  async #judgeBody(
-    operation: Operation,
-    schema: Schema,
-    call: HurlCall,
-    sent: Uint8Array,
-    isText: boolean,
-  ): Promise<Answer> {
+  #judgeBody(operation: Operation, schema: Schema, body: BodyReading, isText: boolean): Answer {
+    if ("unseen" in body) return { verdict: "unjudged", reason: body.unseen };
     const title = `The body breaks the schema of ${routeOf(operation)}`;
-    const encoding = headerOf(call, "content-encoding");
-    const charset = /charset="?([\w-]+)/i.exec(headerOf(call, "content-type"))?.[1];
+    if ("undecodable" in body) return failed(title, `it cannot be decoded: ${body.undecodable} (${schema.place})`);
     let value;
     try {
-      const bytes = encoding
-        ? (await import("../platform/compression.ts")).decompress(sent, encoding, BODY_SIZE_LIMIT)
-        : sent;
-      const text = (charset && !/^utf-?8$/i.test(charset) ? new TextDecoder(charset) : decoder).decode(bytes);
-      value = isText ? text : JSON.parse(text);
-    } catch (error) {
+      value = isText ? body.text : JSON.parse(body.text);
+    } catch {
       // The parser's own message would quote the body.
-      const cause = error instanceof SyntaxError
-        ? (sent.length > 0 ? "is not JSON" : "is empty")
-        : `cannot be decoded: ${Object(error).message}`;
-      return failed(title, `it ${cause} (${schema.place})`);
+      return failed(title, `it ${body.text ? "is not JSON" : "is empty"} (${schema.place})`);
     }
     let violations;
     try {
@@ -134,10 +112,6 @@ export class Contract {
 
 function failed(title: string, detail: string): Answer {
   return { verdict: "failed", message: { title, detail, line: 0 } };
-}
-
-function headerOf({ response }: HurlCall, wanted: string): string {
-  return response.headers.filter(({ name }) => name.toLowerCase() === wanted).map(({ value }) => value).join(", ");
 }
 
 /** The most specific that fits: the type itself, then a range such as `image/*`. */

@@ -29,7 +29,6 @@ export const DEPENDENCY_BASELINE = `${STATE_FOLDER}/dependency-baseline.json`;
 export const DRIFT_REPORT = `${REPORTS_FOLDER}/drift.json`;
 export const DRIFT_CANDIDATE = `${REPORTS_FOLDER}/drift-baseline.candidate.json`;
 export const DEPENDENCY_CANDIDATE = `${REPORTS_FOLDER}/dependency-baseline.candidate.json`;
-export const SLOW_TESTS = `${STATE_FOLDER}/slow-tests.json`;
 export const PACKS_FOLDER = "policy-packs";
 export const FIXTURES_FOLDER = "policy-fixtures";
 export const STORIES_FOLDER = "docs/stories";
@@ -38,12 +37,13 @@ export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 export const DEFAULT_ENVIRONMENT = "default";
 export const MOST_SHARDS = 1000;
 
-export const REPORT_FORMATS = ["json", "junit", "html"] as const;
+export const REPORT_FORMATS = ["json", "junit", "html", "drift"] as const;
 export type ReportFormat = typeof REPORT_FORMATS[number];
 export const REPORT_FILES: Record<ReportFormat, string> = {
   json: `${REPORTS_FOLDER}/run-latest.json`,
   junit: `${REPORTS_FOLDER}/junit.xml`,
   html: `${REPORTS_FOLDER}/run-latest.html`,
+  drift: DRIFT_REPORT,
 };
 
 /** These folders hold what must not be committed, so whatever writes into one first gives it this .gitignore. */

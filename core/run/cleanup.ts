@@ -55,6 +55,8 @@ export function addCleanup(observation: Observation, cleanup: Observation, test:
     if (request.status === undefined || at === -1) continue;
     // Where several requests fail, the response that Hurl printed may be another's.
     observation.requests[at] = { ...request, response: undefined };
+    const exchange = cleanup.exchanges.get(sentAt);
+    if (exchange) observation.exchanges.set(at, exchange);
     observation.checks = [
       ...observation.checks.filter((check) => check.request !== at),
       ...cleanup.checks.filter((check) => check.request === sentAt).map((check) => ({ ...check, request: at })),

@@ -4,7 +4,7 @@ import type { Problem } from "../problems/problem.ts";
 import { LATEST_RUN, REPORT_FILES, RUN_PLAN } from "../project/layout.ts";
 import { renderJson } from "../reports/json.ts";
 import { type PlanReport, planReport } from "../reports/plan_report.ts";
-import { resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { formatsOf, resolveSelection, type RunRequest } from "../suite/selection.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { planRun } from "./plan.ts";
 import type { RunPorts } from "./run.ts";
@@ -23,7 +23,7 @@ export interface DryRun {
 export async function dryRun(request: RunRequest, { files, download, shell }: Omit<RunPorts, "hurl">): Promise<DryRun> {
   const policy = await loadPolicy(files, new RemoteImports(files, download));
   const plan = await planRun(files, policy, resolveSelection(files, request), shell);
-  const formats = [...new Set(plan.selection.reports)];
+  const formats = formatsOf(plan.selection);
   const redactor = redactorFor(plan);
   const report = planReport(plan, formats, [LATEST_RUN, ...formats.map((format) => REPORT_FILES[format])], redactor);
   const refusals = [...new Map(plan.tests.map((test) => [test.path, test])).values()].flatMap(

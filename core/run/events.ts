@@ -1,3 +1,4 @@
+import type { DriftReport } from "../drift/formats.ts";
 import type { GateInfo } from "../policy/gate.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { ReportFormat } from "../project/layout.ts";
@@ -17,7 +18,7 @@ export interface RunStarted {
   report_formats: ReportFormat[];
   parallel: boolean;
   fail_fast: boolean;
-  drift_check: false;
+  drift_check: boolean;
 }
 
 export interface RunPlanned {
@@ -34,6 +35,12 @@ export interface TestSelected extends TestId {
   tags: string[];
   operation_id: string | null;
   rule_ids: string[];
+}
+
+export interface ArtifactWritten {
+  event: "artifact_written";
+  path: string;
+  artifact_type: "latest-run" | `${ReportFormat}-report` | "drift-baseline-candidate";
 }
 
 export interface RunCompleted {
@@ -58,7 +65,8 @@ export type RunEvent =
   | { event: "test_result"; index: number; result: TestResult }
   /** The result again, masked with secrets that were learned after it. It is not logged: the log is rewritten. */
   | { event: "result_revised"; index: number; result: TestResult }
-  | { event: "artifact_written"; path: string; artifact_type: "latest-run" | `${ReportFormat}-report` }
+  | { event: "drift_compared"; report: DriftReport }
+  | ArtifactWritten
   | { event: "selection_no_match"; message: string; selected_count: 0; skipped_count: number; discovered_count: number }
   | { event: "run_error"; error_type: string; message: string; problems: Problem[] }
   | RunCompleted;

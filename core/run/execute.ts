@@ -7,7 +7,7 @@ import type { Redactor } from "../secrets/redactor.ts";
 import { type Chunk, ChunkQueue } from "./chunks.ts";
 import { addCleanup, type Resumption, resumptionOf } from "./cleanup.ts";
 import type { RunEvent } from "./events.ts";
-import { type Check, type Observation, observe } from "./observe.ts";
+import { type Check, type Observation, observe, unanswered } from "./observe.ts";
 import type { RunPlan } from "./plan.ts";
 import type { PlannedTest, RunnableTest } from "./prepare.ts";
 import { type Attempt, isFailing, type TestStatus } from "./result.ts";
@@ -21,7 +21,11 @@ export interface Venue {
   timings: Map<string, number>;
   redactor: Redactor;
   emit(event: RunEvent): void;
+  witness?: Witness;
 }
+
+/** Sees each attempt that Hurl made at a test, unredacted, while its bodies can be read. */
+export type Witness = (test: RunnableTest, observation: Observation, venue: Venue) => Promise<void>;
 
 export interface Stage {
   tests: PlannedTest[];
@@ -120,7 +124,7 @@ export class Execution {
 
     for (const test of chunk.tests) {
       if (test.plan) tests.push(test);
-      else settle(test, refused(test.refusal));
+      else settle(test, unanswered([test.refusal], test.refusal.kind === "syntax" ? HURL_EXIT.syntax : 1));
     }
     if (tests.length === 0) return [];
 
@@ -143,7 +147,7 @@ export class Execution {
         const readsBodies = batch.keepBodies &&
           observation.checks.some((it) => !it.answer && readsBody(it.gate.assert));
         const resumption = resumptionOf(test, fileEnd, this.plan.variables);
-        if (readsBodies || resumption) deferred.push([test, observation, resumption]);
+        if (readsBodies || resumption || this.venue.witness) deferred.push([test, observation, resumption]);
         else settle(test, observation);
       }
       announce(tests[batch.positions.indexOf(ends.at(-1)?.position ?? -1) + 1]);
@@ -155,6 +159,7 @@ export class Execution {
       if (resumption && !this.#cancelled) {
         folders.push(await this.#cleanUp(test, observation, resumption, chunk.folder));
       }
+      await this.venue.witness?.(test, observation, this.venue);
       settle(test, observation);
     }
     if (awaitsReplay) this.#replays.flush();
@@ -193,7 +198,7 @@ export class Execution {
       followRedirects: this.plan.followRedirects,
       timeoutMs: this.plan.policy.document.settings.timeout,
       isShielded: tests.some(({ metadata }) => metadata.phase),
-      keepBodies: tests.some(({ plan }) => plan.needsBodies),
+      keepBodies: Boolean(this.venue.witness) || tests.some(({ plan }) => plan.needsBodies),
     };
   }
 
@@ -235,19 +240,7 @@ export class Execution {
   }
 }
 
-function refused(refusal: NonNullable<PlannedTest["refusal"]>): Observation {
-  return {
-    requests: [],
-    failures: [refusal],
-    checks: [],
-    durationMs: 0,
-    exitCode: refusal.kind === "syntax" ? HURL_EXIT.syntax : 1,
-  };
-}
-
 function withBodies(observation: Observation, { bodies }: BatchEnd, position: number): Observation {
-  for (const { exchange, attempt = 0 } of observation.checks) {
-    if (exchange) exchange.body = bodies.get(position)?.[attempt];
-  }
+  for (const exchange of observation.exchanges.values()) exchange.body = bodies.get(position)?.[exchange.attempt];
   return observation;
 }

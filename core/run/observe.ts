@@ -30,8 +30,6 @@ export interface Check {
   request: number;
   answer?: Answer;
   exchange?: Exchange;
-  /** Which of Hurl's attempts the exchange is, for finding its body. */
-  attempt?: number;
 }
 
 /** One attempt at a test, not yet redacted. `failures` are the test's own; a gate's is in its check. */
@@ -39,6 +37,8 @@ export interface Observation {
   requests: RequestResult[];
   failures: Failure[];
   checks: Check[];
+  /** By the index of each request that was answered. `attempt` says which of Hurl's it was, for finding its body. */
+  exchanges: Map<number, Exchange & { attempt: number }>;
   durationMs: number;
   /** Hurl's exit code for this file alone. */
   exitCode: number;
@@ -58,6 +58,10 @@ const CONNECTION_HINTS: [RegExp, string][] = [
   [/^/, "Check that the server is running, and that the URL's variables point to it."],
 ];
 
+export function unanswered(failures: Failure[], exitCode: number): Observation {
+  return { requests: [], failures, checks: [], exchanges: new Map(), durationMs: 0, exitCode };
+}
+
 export function observe(
   test: RunnableTest,
   end: FileEnd,
@@ -65,7 +69,7 @@ export function observe(
   timeoutMs: number,
   redactor: Redactor,
 ): Observation {
-  const observation: Observation = { requests: [], failures: [], checks: [], durationMs: 0, exitCode: 0 };
+  const observation: Observation = unanswered([], 0);
   const fail = (exitCode: number, failure: Omit<Failure, "level">) => {
     observation.exitCode = exitCode;
     observation.failures.push({ ...failure, level: "block" });
@@ -137,9 +141,10 @@ function readAttempts(
 
     const known = own;
     const variable = (name: string) => known?.has(name) ? known.get(name) : rules.variables.get(name);
-    const exchange: Exchange = { call, redirects: attempt.calls.slice(0, -1), baseUrls: planned.baseUrls, variable };
+    const exchange = { call, redirects: attempt.calls.slice(0, -1), baseUrls: planned.baseUrls, variable, attempt: at };
     const addresses: Address[] = [];
     const position = observation.requests.length - 1;
+    observation.exchanges.set(position, exchange);
     for (const gate of rules.gates) {
       const injected = planned.injected.indexOf(gate);
       const applies = injected !== -1 || attempt.calls.some(({ request: { method, url } }, hop) => {
@@ -149,7 +154,7 @@ function readAttempts(
       if (!applies) continue;
       // A wrong status or a failed capture keeps Hurl from reaching even an injected gate.
       const live = injected !== -1 && attempt.asserts.findLast(({ line }) => line === planned.injectedLine + injected);
-      if (!live) observation.checks.push({ gate, request: position, exchange, attempt: at });
+      if (!live) observation.checks.push({ gate, request: position, exchange });
       else if (live.success) observation.checks.push({ gate, request: position, answer: { verdict: "passed" } });
       else {
         const answer: Answer = { verdict: "failed", message: parseMessage(live.message ?? "") };

@@ -5,14 +5,14 @@ import { loadPolicy, requireProject } from "../policy/load.ts";
 import { type Download, RemoteImports } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
-import { DEFAULT_ENVIRONMENT, HISTORY, LATEST_RUN, REPORT_FILES, TIMINGS } from "../project/layout.ts";
+import { DEFAULT_ENVIRONMENT, HISTORY, REPORT_FILES, TIMINGS } from "../project/layout.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
-import { renderRunReports } from "../reports/run_reports.ts";
+import { runArtifacts, writeArtifacts } from "../reports/run_reports.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { wrongBaseNotice } from "../suite/base_url.ts";
-import { describeSelection, resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { describeSelection, formatsOf, resolveSelection, type RunRequest } from "../suite/selection.ts";
 import { hurlProgramOf } from "./connection.ts";
 import { Copies } from "./copies.ts";
 import type { RunCompleted, RunEvent, RunStarted } from "./events.ts";
@@ -83,13 +83,13 @@ export async function runTests(
     const plan = settled(planned);
     redactor = redactorFor(plan);
     announce(journal, plan, version, redactor);
-    const formats = [...new Set(selection.reports)];
+    const formats = formatsOf(selection);
+    const drift = formats.includes("drift") ? await (await import("../drift/drift.ts")).startDrift(files) : undefined;
     const publish = (state: RunState, more: [string, string][]) => {
-      files.write([...renderRunReports(state, formats, elapsed()), ...more]);
-      journal.emit({ event: "artifact_written", path: LATEST_RUN, artifact_type: "latest-run" });
-      for (const format of formats) {
-        journal.emit({ event: "artifact_written", path: REPORT_FILES[format], artifact_type: `${format}-report` });
-      }
+      const compared = drift?.conclude(state);
+      if (compared) journal.emit({ event: "drift_compared", report: compared.report });
+      const artifacts = [...runArtifacts(state, formats, elapsed()), ...compared?.artifacts ?? []];
+      for (const event of writeArtifacts(files, artifacts, more)) journal.emit(event);
     };
     // A merge needs a report from every shard, even one that had nothing to do.
     if (plan.noMatch?.expected && plan.shard) publish(journal.flush(), []);
@@ -102,7 +102,8 @@ export async function runTests(
     const timings = readTimings(files);
     const knownAtStart = redactor.known;
     const place = { cwd: files.root, folder: staged.folder };
-    const venue = { hurl, place, timings, redactor, emit: (event: RunEvent) => journal.emit(event) };
+    const emit = (event: RunEvent) => journal.emit(event);
+    const venue = { hurl, place, timings, redactor, emit, witness: drift?.witness };
     let isWhole;
     try {
       isWhole = await runStages(plan, venue, files, staged, AbortSignal.any([signal, logFailure.signal]));
@@ -120,7 +121,8 @@ export async function runTests(
       [TIMINGS, renderTimings(timings, finishedResults(state))],
       [HISTORY, renderHistory(readHistory(files), state, elapsed())],
     ]);
-    return hasPassed(state) ? { status: "passed", exit_code: 0 } : { status: "failed", exit_code: 1 };
+    const hasDrifted = selection.driftCheck && journal.flush().drift?.summary.drifted;
+    return hasPassed(state) && !hasDrifted ? { status: "passed", exit_code: 0 } : { status: "failed", exit_code: 1 };
   };
 
   let ending: Ending = { status: "error", exit_code: 1 };
@@ -160,7 +162,7 @@ function started(request: RunRequest): RunStarted {
     report_formats: request.reports ?? [],
     parallel: request.parallel ?? false,
     fail_fast: request.failFast ?? false,
-    drift_check: false,
+    drift_check: request.driftCheck ?? false,
   };
 }
 

@@ -1,3 +1,4 @@
+import type { DriftReport } from "../drift/formats.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { RunCompleted, RunEvent, RunPlanned, RunStarted, TestSelected } from "./events.ts";
 import { isFailing, type Outcome, type TestResult } from "./result.ts";
@@ -17,6 +18,7 @@ export interface RunState {
   /** Per gate id, how its checks of single requests ended. A gate that matched no request is absent. */
   gateCounts: Map<string, OutcomeCounts>;
   notices: Problem[];
+  drift?: DriftReport;
   artifacts: string[];
   /** What the run is waiting for, until the next result. */
   waiting?: string;
@@ -76,6 +78,9 @@ export function foldRun(previous: RunState, events: RunEvent[]): RunState {
         break;
       case "result_revised":
         state.results[event.index] = event.result;
+        break;
+      case "drift_compared":
+        state.drift = event.report;
         break;
       case "artifact_written":
         state.artifacts = [...state.artifacts, event.path];

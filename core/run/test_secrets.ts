@@ -91,11 +91,22 @@ export function redactResult(redactor: Redactor, result: TestResult): TestResult
 /** The result masked with all that is known by now: the same object when that changes nothing. */
 export function remaskResult(redactor: Redactor, result: TestResult): TestResult {
   let changed = false;
-  const masked = mapTexts(result, (text) => {
+  const mask = (text: string) => {
     const next = redactor.maskKnown(text);
     changed ||= next !== text;
     return next;
-  });
+  };
+  const masked = mapTexts(result, mask);
+  for (const request of masked.requests) {
+    if (!request.fingerprint) continue;
+    const { request: written, headers = {}, body_shape } = request.fingerprint;
+    request.fingerprint = {
+      ...request.fingerprint,
+      request: mask(written),
+      headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, mask(value)])),
+      body_shape: body_shape?.map(mask),
+    };
+  }
   return changed ? masked : result;
 }
 

@@ -18,7 +18,7 @@ const manifestSchema = z.strictObject({
   reports: z.prefault(z.array(oneOf(REPORT_FORMATS)), []),
   parallel: z.prefault(flag, false),
   fail_fast: z.prefault(flag, false),
-  drift_check: z.prefault(flag.check(z.refine((on) => !on, "this version cannot check drift")), false),
+  drift_check: z.prefault(flag, false),
   protected: z.prefault(flag, false),
   safety: z.optional(oneOf(SAFETY_LABELS)),
 });

@@ -27,6 +27,8 @@ export interface RunRequest {
   variables?: [name: string, value: string][];
   parallel?: boolean;
   failFast?: boolean;
+  /** Drift fails the run. */
+  driftCheck?: boolean;
   reports?: ReportFormat[];
 }
 
@@ -51,7 +53,8 @@ export function resolveSelection(files: ProjectFiles, request: RunRequest): Sele
     const env = request.env ?? suite.env;
     const reports = [...suite.reports, ...request.reports ?? []];
     const settings = { env, tags, reports, parallel, failFast: fail_fast, protected: suite.protected, safety };
-    return { ...request, ...settings, suiteFile: file, ...among(tests) };
+    const driftCheck = request.driftCheck || suite.drift_check;
+    return { ...request, ...settings, driftCheck, suiteFile: file, ...among(tests) };
   }
   if (request.rerunFailures) {
     const { environment, tests } = latestFailures(files);
@@ -76,6 +79,10 @@ export function metadataFilter({ tags, tagExpression, operationIds }: RunRequest
     if (expression && !evaluate(expression, (tag) => metadata.tags.includes(tag))) return false;
     return !operationIds?.length || operationIds.includes(metadata.values.get("operation_id") ?? "");
   };
+}
+
+export function formatsOf({ reports = [], driftCheck }: RunRequest): ReportFormat[] {
+  return [...new Set([...reports, ...driftCheck ? ["drift" as const] : []])];
 }
 
 /** The selectors in words, such as "tag smoke or fast". */

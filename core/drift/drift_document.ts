@@ -1,0 +1,26 @@
+import { type Block, paragraph, toned } from "../document/blocks.ts";
+import { counted } from "../document/wording.ts";
+import { placeOf } from "../problems/problem.ts";
+import type { DriftFinding, DriftReport } from "./formats.ts";
+
+const MARKS = { error: toned("bad", "✗"), warning: toned("warn", "!"), info: toned("muted", "·") };
+
+/** The gravest findings first, and at most `most`. */
+export function driftDocument({ summary, findings }: DriftReport, most = Infinity): Block[] {
+  const sorted = Object.keys(MARKS).flatMap((severity) => findings.filter((it) => it.severity === severity));
+  const lines = sorted.slice(0, most).map(findingLine);
+  if (sorted.length > most) {
+    lines.push(paragraph(toned("muted", `… and ${counted(sorted.length - most, "more finding")}.`)));
+  }
+  const verdict = summary.missing_baseline
+    ? toned("warn", "Nothing was compared.")
+    : summary.drifted > 0
+    ? toned("bad", `${counted(summary.drifted, "difference")} from the baseline.`)
+    : toned("good", `No drift from the baseline, in ${counted(summary.current_tests, "test")}.`);
+  return [...lines, paragraph(verdict)];
+}
+
+function findingLine({ severity, path, line, message }: DriftFinding): Block {
+  const isTest = path !== "*" && !path.startsWith("dependency:");
+  return paragraph(MARKS[severity], " ", toned("accent", isTest ? `${placeOf({ file: path, line })}  ` : ""), message);
+}
