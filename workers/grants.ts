@@ -71,7 +71,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
   config: {
     ...LOADS_POLICY,
-    read: [PROJECT, NAMED, PROGRAM],
+    read: [PROJECT, NAMED],
     write: [...LOADS_POLICY.write, POLICY_FILE, `${PACKS_FOLDER}/`],
     workers: ["hurl", "download"],
   },

@@ -96,19 +96,24 @@ export class ProjectFiles {
     return readText(this.absolute(this.realPath(path)), path, limitBytes);
   }
 
+  readBytes(path: string, limitBytes: number): Uint8Array {
+    return readBytes(this.absolute(this.realPath(path)), path, limitBytes);
+  }
+
   readIfPresent(path: string, limitBytes: number): string | undefined {
     return this.kindOf(path) ? this.read(path, limitBytes) : undefined;
   }
 
-  /** Replaces the files only once all of them are safely on disk. */
-  write(files: [path: string, content: string | Uint8Array][], access?: "private"): void {
+  /** Replaces the files only once all of them are safely on disk. With "kept", each keeps the mode that it had. */
+  write(files: [path: string, content: string | Uint8Array][], access?: "private" | "kept"): void {
     const staged: string[] = [];
     try {
       for (const [path, content] of files) {
         this.#prepare(path, staged);
         staged.push(path);
         const bytes = typeof content === "string" ? encoder.encode(content) : content;
-        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), bytes, access && { mode: 0o600 }));
+        const mode = access === "kept" ? this.#stat(path, Deno.statSync)?.mode ?? undefined : access && 0o600;
+        attempt("write", path, () => Deno.writeFileSync(this.#staging(path), bytes, { mode }));
       }
       for (const [path] of files) this.#publish(path);
     } catch (error) {
@@ -186,11 +191,15 @@ export class ProjectFiles {
 
 /** `name` is what problems call the file. */
 export function readText(absolute: string, name: string, limitBytes: number): string {
+  return decodeText(readBytes(absolute, name, limitBytes), name);
+}
+
+export function readBytes(absolute: string, name: string, limitBytes: number): Uint8Array {
   return attempt("read", name, () => {
     const { size, isFile, isDirectory } = Deno.statSync(absolute);
     if (!isFile && !isDirectory) throw new Error("it is not a regular file");
     if (size > limitBytes) throw new Error(`it is larger than the limit of ${limitBytes / MEGABYTE} MB`);
-    return decodeText(Deno.readFileSync(absolute), name);
+    return Deno.readFileSync(absolute);
   });
 }
 

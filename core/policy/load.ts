@@ -30,29 +30,66 @@ export function requireProject(files: ProjectFiles): void {
   });
 }
 
-export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Promise<Policy> {
+/** Where policy files come from. */
+export interface PolicySource {
+  /** The one name of the file that `path` leads to from `folder`. */
+  locate(path: string, folder: string): string;
+  /** Takes such a name, or a URL. */
+  read(name: string): string | Promise<string>;
+}
+
+export function projectSource(files: ProjectFiles, remote: RemoteImports): PolicySource {
+  return {
+    locate: (path, folder) => files.realPath(files.relativize(path, files.absolute(folder))),
+    read: (name) => isUrl(name) ? remote.read(name) : files.read(name, POLICY_SIZE_LIMIT),
+  };
+}
+
+export async function loadPolicy(
+  files: ProjectFiles,
+  remote: RemoteImports,
+  source = projectSource(files, remote),
+): Promise<Policy> {
   requireProject(files);
-  const root = parseYamlFile(files.read(POLICY_FILE, POLICY_SIZE_LIMIT), POLICY_FILE, policySchema);
+  const root = parseYamlFile(await source.read(POLICY_FILE), POLICY_FILE, policySchema);
+  const { gates, imports, secretNames } = await mergeImports(root, POLICY_FILE, source);
+  const waivers = root.value.ignore_failures.map((waiver, at) => ({
+    ...waiver,
+    test: posix.normalize(waiver.test.replaceAll("\\", "/")),
+    line: root.lineOf(["ignore_failures", at]),
+  }));
+  const document = { ...root.value, redaction: { names: secretNames } };
+  return { document, gates, waivers, imports, pins: remote.save(), problemAt: root.problemAt };
+}
+
+/** What a file would bring to a policy that imported it. */
+export async function loadImport(name: string, source: PolicySource): Promise<Merged> {
+  return mergeImports(parseYamlFile(await source.read(name), name, importSchema), name, source);
+}
+
+type Merged = Pick<Policy, "gates" | "imports"> & { secretNames: string[] };
+
+async function mergeImports(root: YamlFile<ImportDocument>, rootName: string, source: PolicySource): Promise<Merged> {
   const gates = new Map<string, Gate>();
   const imports = new Set<string>();
   const secretNames = new Set<string>();
 
   const merge = async (document: YamlFile<ImportDocument>, chain: string[]) => {
     for (const [at, written] of document.value.imports.entries()) {
-      let name, source;
+      let name, text;
       try {
-        name = resolveImport(files, written, chain);
+        name = resolveImport(source, written, chain);
         // A file that two imports share is merged once, so it neither collides with itself nor undoes an override.
         if (imports.has(name)) continue;
         if (imports.size + chain.length > MAX_IMPORTS) {
           throw new ProblemError({ message: `a policy may have at most ${MAX_IMPORTS} imports` });
         }
-        source = isUrl(name) ? await remote.read(name) : files.read(name, POLICY_SIZE_LIMIT);
+        text = await source.read(name);
       } catch (error) {
         if (!(error instanceof ProblemError)) throw error;
         throw new ProblemError(document.problemAt(["imports", at], error.message, error.problems[0]?.hint));
       }
-      await merge(parseYamlFile(source, name, importSchema), [...chain, name]);
+      await merge(parseYamlFile(text, name, importSchema), [...chain, name]);
       imports.add(name);
     }
     for (const name of document.value.redaction.names) secretNames.add(name);
@@ -60,28 +97,20 @@ export async function loadPolicy(files: ProjectFiles, remote: RemoteImports): Pr
       gates.set(gate.info.id, overriding(gates.get(gate.info.id), gate));
     }
   };
-  await merge(root, [POLICY_FILE]);
-
-  const waivers = root.value.ignore_failures.map((waiver, at) => ({
-    ...waiver,
-    test: posix.normalize(waiver.test.replaceAll("\\", "/")),
-    line: root.lineOf(["ignore_failures", at]),
-  }));
-  const { problemAt } = root;
-  const document = { ...root.value, redaction: { names: [...secretNames] } };
-  return { document, gates: [...gates.values()], waivers, imports: [...imports], pins: remote.save(), problemAt };
+  await merge(root, [rootName]);
+  return { gates: [...gates.values()], imports: [...imports], secretNames: [...secretNames] };
 }
 
-function isUrl(name: string): boolean {
+export function isUrl(name: string): boolean {
   return /^[a-z][a-z0-9+.-]*:\/\//i.test(name);
 }
 
-function resolveImport(files: ProjectFiles, written: string, chain: string[]): string {
+function resolveImport(source: PolicySource, written: string, chain: string[]): string {
   const importer = chain.at(-1) ?? POLICY_FILE;
   const path = written.replaceAll("\\", "/");
   const name = isUrl(written) || isUrl(importer)
     ? remoteName(URL.parse(path, isUrl(importer) ? importer : undefined))
-    : files.realPath(files.relativize(path, files.absolute(posix.dirname(importer))));
+    : source.locate(path, posix.dirname(importer));
   if (!chain.includes(name)) return name;
   const message = `imports form a cycle: ${[...chain, name].join(" → ")}`;
   throw new ProblemError({ message, hint: "Remove one of these imports." });

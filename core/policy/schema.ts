@@ -5,11 +5,11 @@ import { hasTokenPrefix } from "../secrets/shapes.ts";
 export const ENFORCEMENTS = ["block", "warn", "audit_only"] as const;
 export type Enforcement = typeof ENFORCEMENTS[number];
 
-function about<T extends z.ZodMiniType>(description: string, schema: T): T {
+export function about<T extends z.ZodMiniType>(description: string, schema: T): T {
   return schema.check(z.describe(description));
 }
 
-const list = <T extends z.ZodMiniType>(item: T) => z.prefault(z.array(item), []);
+export const list = <T extends z.ZodMiniType>(item: T) => z.prefault(z.array(item), []);
 const count = (least: number, most: number) => numeric(z.int().check(z.gte(least), z.lte(most)));
 const cost = z.optional(numeric(z.number().check(z.gte(0))));
 const oneLine = text.check(z.refine((value) => !/\p{Cc}/u.test(value), "must be one line, without control characters"));

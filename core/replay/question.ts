@@ -29,12 +29,19 @@ export interface Question {
 
 const BODY_QUERIES = new Set(["body", "bytes", "rawbytes", "sha256", "md5", "jsonpath", "xpath", "regex"]);
 /** These see the body as text, and mean the same as filters on that text. */
-const TEXT_QUERIES = new Set(["body", "jsonpath", "regex"]);
+const TEXT_FILTERS = new Set(["jsonpath", "regex"]);
 const decoder = new TextDecoder();
 
 /** The contract gate, which has no assert, does. */
 export function readsBody(assert: Assert | undefined): boolean {
   return !assert || BODY_QUERIES.has(assert.query.name);
+}
+
+/** Where the part of the assert ends that gives an ASCII body as its text, if it has one. Latin-1 takes any bytes. */
+export function wholeTextEnd({ query, filters: [first] }: Assert): number | undefined {
+  if (query.name === "body") return query.end;
+  const isLatin = query.name === "bytes" && first?.name === "decode" && literalOf(first.argument) === "latin1";
+  return isLatin ? first.end : undefined;
 }
 
 export function keyOf({ assert, variables, fact, playback }: Question): string {
@@ -58,14 +65,20 @@ export function questionFor(assert: Assert, exchange: Exchange): Question | { re
   if (query.name === "variable") return { assert: text, variables };
   if (query.name === "header" || query.name === "cookie") {
     const wanted = query.name === "cookie" ? "set-cookie" : literalOf(query.argument)?.toLowerCase();
-    return { assert: text, variables, playback: { headers: headersOf(call, (name) => name === (wanted ?? name)) } };
+    const headers = headersOf(call, (name) => name === (wanted ?? name));
+    // To Hurl, a header that came once is plain text.
+    const only = query.name === "header" && wanted && /^[^:]+: ([!-~](?:[ -~]*[!-~])?)\r\n$/.exec(headers)?.[1];
+    if (!only) return { assert: text, variables, playback: { headers } };
+    const isAnyValue = assert.predicate === "exists" && !assert.negated && assert.filters.length === 0;
+    return { assert: text.slice(query.end), variables, fact: quote(isAnyValue ? "any" : only) };
   }
   if (readsBody(assert)) {
     if (!body) return { reason: "the response body was not kept" };
     const headers = headersOf(call, (name) => name === "content-type" || name === "content-encoding");
-    const plain = TEXT_QUERIES.has(query.name) ? plainText(body, headers) : undefined;
+    const textEnd = wholeTextEnd(assert);
+    const plain = textEnd || TEXT_FILTERS.has(query.name) ? plainText(body, headers) : undefined;
     if (plain === undefined) return { assert: text, variables, playback: { headers, body } };
-    return { assert: query.name === "body" ? text.slice(query.end) : ` ${text}`, variables, fact: quote(plain) };
+    return { assert: textEnd ? text.slice(textEnd) : ` ${text}`, variables, fact: quote(plain) };
   }
   const measured = measuredFact(assert, exchange);
   if (!measured) return { reason: `this "${query.name}" query can only be judged live, by a block gate` };

@@ -9,6 +9,7 @@ export type Answer =
   | { verdict: "unjudged"; reason: string; unparsable?: true };
 
 const PASSED: Answer = { verdict: "passed" };
+export const HURL_STOPPED: Answer = { verdict: "unjudged", reason: "Hurl stopped during the replay" };
 
 /** Hurl copies a file's lines for each error it displays, so short files keep many failures cheap. */
 const QUESTIONS_PER_FILE = 50;
@@ -43,13 +44,17 @@ function scriptFor(questions: Question[], playbacks: Playback[]): Script {
     const playback = entry[0]?.[1].playback ?? { headers: "" };
     // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.
     text.push(`${playback.body ? "GET" : "HEAD"} {{${REPLAY_URL}}}/${playbacks.push(playback) - 1}\n`, "[Options]\n");
+    // Several gates may read one body, which Hurl then parses once.
+    const names = new Map<string, string>();
     for (const [at, { variables, fact }] of entry) {
       for (const variable of variables) text.push(`variable: ${variable}\n`);
-      if (fact !== undefined) text.push(`variable: entroping_${at}=${fact}\n`);
+      if (fact === undefined || names.has(fact)) continue;
+      names.set(fact, `entroping_${at}`);
+      text.push(`variable: entroping_${at}=${fact}\n`);
     }
     text.push("HTTP 200\n", "[Asserts]\n");
     for (const [at, { assert, fact }] of entry) {
-      lines[at] = text.push(fact === undefined ? assert : `variable "entroping_${at}"${assert}`);
+      lines[at] = text.push(fact === undefined ? assert : `variable "${names.get(fact)}"${assert}`);
     }
   }
   return { text: text.join(""), lines };
@@ -60,7 +65,7 @@ function answersIn(end: FileEnd | undefined, lines: number[]): Answer[] {
     const { title, detail = title } = parseDiagnostics(end.stderr).error;
     return lines.map(() => ({ verdict: "unjudged", reason: detail, unparsable: true }));
   }
-  if (end?.kind !== "ran") return lines.map(() => ({ verdict: "unjudged", reason: "Hurl stopped during the replay" }));
+  if (end?.kind !== "ran") return lines.map(() => HURL_STOPPED);
   const { entries }: HurlFileResult = JSON.parse(end.json);
   const asserts = new Map(entries.flatMap(({ asserts }) => asserts.map((assert) => [assert.line, assert] as const)));
   return lines.map((line) => {
