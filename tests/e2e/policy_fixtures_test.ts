@@ -30,7 +30,7 @@ Deno.test("fixtures match as requests would, and a weakened policy shows want an
     "qanstitution.yaml": policy(BASE, gates),
     "weaker.yaml": policy(BASE, [["up", "status < 501"], ["admin", "status == 1", "block", "method == 'POST'"]]),
     ...inFolder({
-      down: `\uFEFF${fixture({ status: 500 }, "BLOCK", ["up"])}\r\n`,
+      down: `\uFEFF${fixture({ status: "500" }, "BLOCK", ["up"])}\r\n`,
       "more/admin": fixture({ headers: { "x-a": [1, 2, 3] } }, "warn", ["admin"], {
         request: { method: "post", url: `${BASE}/admin` },
       }),
@@ -130,7 +130,7 @@ Deno.test("a bad fixture is named with its field and cause", async () => {
     [fixture({ header: {} }, "pass"), /response.header: unknown field Did you mean "headers"/],
     [fixture({}, "blok"), /expect.verdict: must be one of.*"block"/],
     [fixture({ json: 1, body: "" }, "pass"), /only one of/],
-    [fixture({ duration_ms: null }, "pass"), /response.duration_ms: holds a null/],
+    [fixture({ duration_ms: null }, "pass"), /response.duration_ms: is null/],
     [fixture({ headers: { a: "1\r\nb: 2" } }, "pass"), /headers.a: must be one line/],
     [fixture({ headers: { a: 1, b: 2 } }, "pass").replace('"b"', '"a"'), /"a" is given twice/],
     [fixture({}, "pass", [], { request: { url: "items" } }), /request.url: must be/],
