@@ -1,10 +1,11 @@
 import type { Check } from "../../core/doctor/check.ts";
-import { diagnose, type DoctorReport } from "../../core/doctor/doctor.ts";
+import { diagnose } from "../../core/doctor/doctor.ts";
 import { type Block, fields, paragraph } from "../../core/document/blocks.ts";
 import { counted } from "../../core/document/wording.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { renderJson } from "../../core/reports/json.ts";
 import { HEALTH_MARKS, problemBlock } from "../../core/reports/problem_document.ts";
+import type { DoctorReport } from "../../core/reports/schemas/doctor.ts";
 import { COMMAND_GRANTS, DEFAULT_GRANT, type Grant, WORKER_GRANTS } from "../../workers/grants.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";

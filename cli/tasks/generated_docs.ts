@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import * as z from "zod/mini";
 import { policyJsonSchema } from "../../core/policy/json_schema.ts";
+import { renderJson } from "../../core/reports/json.ts";
 import { defineProgram } from "../program.ts";
+import { PUBLISHED_SCHEMAS } from "./published_schemas.ts";
 
 const INTRODUCTION = `# Commands
 
@@ -22,6 +25,10 @@ export function generatedDocs(): [path: string, text: string][] {
   return [
     ["docs/cli.md", [INTRODUCTION, ...sectionsOf(program)].join("\n")],
     ["docs/qanstitution.schema.json", policyJsonSchema()],
+    ...Object.entries(PUBLISHED_SCHEMAS).map(([name, schema]): [string, string] => [
+      `docs/schemas/${name}.schema.json`,
+      renderJson({ title: name, ...z.toJSONSchema(schema, { target: "draft-7" }) }),
+    ]),
   ];
 }
 

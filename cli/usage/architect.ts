@@ -18,7 +18,9 @@ export function defineArchitect(program: Command, act: Act): void {
     .addOption(new Option("--focus <focus>", "what to audit").choices(["logic"]).default("logic"))
     .option("--changed-from <ref>", "also compare the spec with a git ref; then only a breaking change exits 1")
     .addOption(outputOption("text", "md", "json"))
-    .action((options) => act(async (host) => (await import("../commands/architect_audit.ts")).audit(options, host)));
+    .action((options) =>
+      act(async (host) => (await import("../commands/report_making.ts")).print("audit", options, host))
+    );
 }
 
 function parseTag(text: string): string {

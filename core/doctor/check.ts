@@ -1,15 +1,10 @@
 import { type Problem, ProblemError } from "../problems/problem.ts";
+import type { DoctorReport } from "../reports/schemas/doctor.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
 
-export type Health = "ok" | "warn" | "error";
-
-export interface Check {
-  status: Health;
-  message: string;
-  /** The detail behind a status that is not ok. */
-  problems: Problem[];
-}
+export type Check = DoctorReport["tests"];
+type Health = Check["status"];
 
 export function ok(message: string): Check {
   return { status: "ok", message, problems: [] };

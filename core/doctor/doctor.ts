@@ -4,6 +4,7 @@ import type { ProjectFiles } from "../platform/project_files.ts";
 import { TrafficStore } from "../platform/traffic_store.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { POLICY_FILE, TESTS_FOLDER, TRAFFIC_STORE } from "../project/layout.ts";
+import type { DoctorReport } from "../reports/schemas/doctor.ts";
 import type { RunPorts } from "../run/run.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { examineTest } from "../suite/inputs.ts";
@@ -12,10 +13,8 @@ import { type Check, checked, ok, unwell, worstOf } from "./check.ts";
 import { checkCiReadiness } from "./ci_readiness.ts";
 import { checkEssentials } from "./essentials.ts";
 
-export type DoctorReport = Awaited<ReturnType<typeof diagnose>>;
-
 /** Examines the tools and the project without sending a request. What is merely missing is a warning. */
-export async function diagnose(ports: RunPorts, forCi: boolean) {
+export async function diagnose(ports: RunPorts, forCi: boolean): Promise<DoctorReport> {
   const { files, hurl, shell } = ports;
   const { policy, policyCheck, program, support, hurlCheck } = await checkEssentials(ports);
   const { compatibility, version = null } = support;

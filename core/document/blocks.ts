@@ -1,4 +1,5 @@
 // What a report says, apart from how it is shown. Text here is raw: only renderers escape.
+import { grouped } from "./wording.ts";
 
 export type Tone = "good" | "bad" | "warn" | "muted" | "accent";
 
@@ -11,6 +12,8 @@ export type Block =
   | { kind: "fields"; rows: [label: string, value: Span][] }
   /** A source line, with a caret when `column` is known. */
   | { kind: "excerpt"; line: number; text: string; column?: number }
+  /** Text to be copied or read as it is, such as a command or a response. */
+  | { kind: "listing"; text: string; language: "sh" | "http" | "text" }
   | { kind: "figures"; figures: { value: string; label: string; tone?: Tone }[] }
   | { kind: "table"; columns: string[]; rows: Row[] }
   | { kind: "section"; title: Inline; blocks: Block[]; folded?: boolean; facet?: string }
@@ -41,6 +44,16 @@ export function fields(rows: [label: string, value: Span | undefined][]): Block 
 
 export function section(title: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [{ kind: "section", title: [{ text: title, strong: true }], blocks }] : [];
+}
+
+/** Nothing when there is no row. */
+export function table(columns: string[], rows: Span[][]): Block[] {
+  return rows.length > 0 ? [{ kind: "table", columns, rows: rows.map((cells) => ({ cells })) }] : [];
+}
+
+/** Says where the rest of a list that was cut short can be found. Nothing when `count` is not above 0. */
+export function leftOut(count: number, where: string): Block[] {
+  return count > 0 ? [paragraph(toned("muted", `… and ${grouped(count)} more, in ${where}.`))] : [];
 }
 
 /** Other text in the span's style. */

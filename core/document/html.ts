@@ -60,6 +60,8 @@ function blockHtml(block: Block, depth: number): string {
         : `${safe(text.slice(0, column - 1))}<mark>${safe(text[column - 1] ?? " ")}</mark>${safe(text.slice(column))}`;
       return `<pre><span class="muted">${line}  </span>${marked}</pre>`;
     }
+    case "listing":
+      return `<pre>${safe(block.text)}</pre>`;
     case "figures": {
       const items = block.figures.map(({ value, label, tone }) =>
         `<li>${spanHtml({ text: value, tone })}${safe(label)}</li>`

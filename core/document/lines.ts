@@ -18,7 +18,8 @@ export function printable(span: Span): Span {
 }
 
 function oneLine(text: string): string {
-  return visible(text).replaceAll("\n", "\\n");
+  // CI runners obey "##[" and "##vso[" anywhere in a line.
+  return visible(text).replaceAll("\n", "\\n").replace(/#(?=#(?:vso)?\[)/g, "\\u{23}");
 }
 
 export function linesOf(blocks: Block[], measure: Measure): Line[] {
@@ -47,6 +48,8 @@ function blockLines(block: Block, measure: Measure): Line[] {
       const indent = oneLine(text.slice(0, column - 1)).replace(/[^\t]+/g, (run) => " ".repeat(measure(run)));
       return [source, line([indent, toned("bad", "^")], `${" ".repeat(gutter.length)} │ `)];
     }
+    case "listing":
+      return visible(block.text).split("\n").map((text) => line([text], "│ "));
     case "figures":
       return [line(block.figures.flatMap(({ value, label, tone }, at) => [
         toned("muted", at > 0 ? " · " : ""),

@@ -9,7 +9,10 @@ export function renderMarkdown(title: string, blocks: Block[]): string {
 
 function escaped(text: string): string {
   // The joiner after an @ keeps a pull request's comment from notifying anybody.
-  return visible(text).replace(/[\\`*[\]<>|~&$#!]|(?<!\w)_|_(?!\w)|^[-+=]|(?<=^\d+)[.)]/g, "\\$&").replaceAll(
+  return visible(text).replace(
+    /[\\`*[\]<>|~&$#!]|(?<!\w)_|_(?!\w)|(?<=^\s{0,80})(?:[-+=]|:(?=:))|(?<=^\d+)[.)]/g,
+    "\\$&",
+  ).replaceAll(
     "@",
     "@\u2060",
   ).replaceAll("\n", "<br>");
@@ -18,7 +21,7 @@ function escaped(text: string): string {
 function spanText(span: Span): string {
   const text = textOf(span);
   if (typeof span === "string" || !text.trim()) return escaped(text);
-  if (span.code && !/[`|\\\n]/.test(text)) return `\`${visible(text)}\``;
+  if (span.code && !/[`|\\\n]|##/.test(text)) return `\`${visible(text)}\``;
   return span.strong ? `**${escaped(text.trim())}**` : escaped(text);
 }
 
@@ -34,6 +37,11 @@ function paragraphsOf(block: Block, depth: number): string[] {
       return [block.rows.map(([label, value]) => `- ${escaped(label)}: ${spanText(value)}`).join("\n")];
     case "excerpt":
       return [`${block.line}: ${spanText({ text: block.text, code: true })}`];
+    case "listing": {
+      const longest = (block.text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 2);
+      const fence = "`".repeat(longest + 1);
+      return [`${fence}${block.language}\n${visible(block.text).trimEnd()}\n${fence}`];
+    }
     case "figures":
       return [block.figures.map(({ value, label }) => `**${escaped(value)}** ${escaped(label)}`).join(" · ")];
     case "table": {

@@ -3,11 +3,14 @@ import type { Block, Inline, Span } from "./blocks.ts";
 import { linesOf, printable } from "./lines.ts";
 
 const COLOURS = { good: "green", bad: "red", warn: "yellow", muted: "dim", accent: "cyan" } as const;
+/** GitHub Actions obeys a line that starts with "::". */
+const COMMAND_START = /^(\s*):(?=:)/;
 const palettes = [picocolors.createColors(false), picocolors.createColors(true)] as const;
 
 export function renderTerminal(blocks: Block[], colour: boolean): string {
   return linesOf(blocks, (text) => text.length)
-    .map(({ lead, spans }) => `${paint([...lead, ...spans], colour).trimEnd()}\n`).join("");
+    .map(({ lead, spans }) => `${paint([...lead, ...spans], colour).trimEnd().replace(COMMAND_START, "$1\\u{3a}")}\n`)
+    .join("");
 }
 
 /** Always one line. */

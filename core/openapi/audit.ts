@@ -1,9 +1,11 @@
-// Which operations the tests call. The field names are those of entroping.openapi-audit.v1.
+// Which operations the tests call.
+import type * as z from "zod/mini";
 import { assertsOf, type Entry, literalOf, optionOf } from "../hurl/syntax.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { didYouMean } from "../problems/suggest.ts";
 import { TESTS_FOLDER } from "../project/layout.ts";
+import type { auditSchema } from "../reports/schemas/audit.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { discoverTests } from "../suite/discover.ts";
 import { loadTest } from "../suite/test_file.ts";
@@ -14,44 +16,8 @@ import { Routes } from "./routes.ts";
 import { type Operation, routeOf, type Spec } from "./spec.ts";
 import { auditTraffic } from "./traffic_audit.ts";
 
-export interface CoverageRow {
-  operation_id: string;
-  method: string;
-  path: string;
-  summary?: string;
-  /** `ambiguous` is covered by several files. */
-  status: "covered" | "ambiguous" | "uncovered";
-  tests: string[];
-  /** Files that call it only to be refused, which cover nothing. */
-  negative_tests: string[];
-  documented_statuses: string[];
-  /** Those that a test's `HTTP` line expects. */
-  expected_statuses: number[];
-}
-
-export interface AuditFinding {
-  code: string;
-  severity: Severity;
-  operation_id: string | null;
-  method: string | null;
-  path: string | null;
-  message: string;
-}
-
-export interface AuditReport {
-  schema_version: "entroping.openapi-audit.v1";
-  status: "pass" | "fail";
-  spec: string;
-  summary: Record<
-    "total_operations" | "covered_operations" | "missing_operations" | "ambiguous_operations" | "stale_references",
-    number
-  >;
-  operation_matrix: CoverageRow[];
-  findings: AuditFinding[];
-  stale_references: { operation_id: string; test_path: string; hint?: string }[];
-  traffic_routes?: ReturnType<typeof auditTraffic>;
-  openapi_diff?: ReturnType<typeof diffReport>;
-}
+export type AuditReport = z.output<typeof auditSchema>;
+export type CoverageRow = AuditReport["operation_matrix"][number];
 
 export function auditProject(
   files: ProjectFiles,
@@ -64,7 +30,7 @@ export function auditProject(
   const byId = new Map(spec.operations.map((operation) => [operation.id, operation]));
   const [routes, earlierRoutes] = [new Routes(spec), earlier && new Routes(earlier)];
   const earlierCallers = new Map<Operation, Set<string>>();
-  const findings: AuditFinding[] = [];
+  const findings: AuditReport["findings"] = [];
   const stale: AuditReport["stale_references"] = [];
   const warn = (code: string, message: string) =>
     findings.push({ code, severity: "warning", operation_id: null, method: null, path: null, message });
@@ -187,12 +153,17 @@ function expectedStatusOf(entry: Entry): number | undefined {
   return entry.response?.start.status ?? (Number(asserted?.operand) || undefined);
 }
 
-function diffReport(before: Spec, after: Spec, ref: string, callers: Map<Operation, Set<string>>) {
+function diffReport(
+  before: Spec,
+  after: Spec,
+  ref: string,
+  callers: Map<Operation, Set<string>>,
+): AuditReport["openapi_diff"] {
   const { counts, changes } = diffSpecs(before, after);
   const count = (wanted: Severity) => changes.filter(({ severity }) => severity === wanted).length;
   return {
     schema_version: "entroping.openapi-breaking-diff.v1",
-    status: count("error") > 0 ? "fail" as const : "pass" as const,
+    status: count("error") > 0 ? "fail" : "pass",
     base_ref: ref,
     summary: { ...counts, breaking_findings: count("error"), warnings: count("warning"), informational: count("info") },
     findings: changes.map(({ code, severity, message, before, after }) => ({

@@ -4,11 +4,12 @@ import { TrafficStore } from "../platform/traffic_store.ts";
 import type { ExchangeRow } from "../traffic/exchange.ts";
 import { hasFailed, templatesFor } from "../traffic/map.ts";
 import { selectTraffic } from "../traffic/selection.ts";
+import type { AuditReport } from "./audit.ts";
 import type { Routes } from "./routes.ts";
 import type { Spec } from "./spec.ts";
 
 /** Nothing when no traffic has been recorded. */
-export function auditTraffic(files: ProjectFiles, spec: Spec, routes: Routes) {
+export function auditTraffic(files: ProjectFiles, spec: Spec, routes: Routes): AuditReport["traffic_routes"] {
   using store = TrafficStore.read(files);
   if (!store || store.sessions().length === 0) return undefined;
   const calls = selectTraffic(store, {}, "all").flatMap(({ session, primaryHost, rows }) => {

@@ -41,6 +41,16 @@ export function filesAt(
   };
 }
 
+/** The way from the top of the repository to the project, such as `services/api/`. Nothing if git cannot tell. */
+export function repositoryPrefix(root: string, env: Record<string, string>): string | undefined {
+  try {
+    const { success, stdout } = runGit(root, env, ["rev-parse", "--show-prefix"]);
+    return success ? decoder.decode(stdout).replace(/\n$/, "") : undefined;
+  } catch (error) {
+    if (!(error instanceof ProblemError || error instanceof Deno.errors.NotCapable)) throw error;
+  }
+}
+
 function commitOf(root: string, ref: string, env: Record<string, string>): string {
   const { success, stdout, stderr } = runGit(root, env, [
     "rev-parse",

@@ -3,28 +3,14 @@ import type { Assert } from "../hurl/syntax.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { suggestAmong } from "../problems/suggest.ts";
 import type { FieldPath, YamlFile } from "../project/yaml_file.ts";
+import type { RunPart } from "../reports/schemas/run.ts";
 import { type Condition, parseCondition } from "./condition.ts";
-import type { Enforcement, GateRule, ImportDocument } from "./schema.ts";
+import type { GateRule, ImportDocument } from "./schema.ts";
 
 const CONTRACT_GATE = "response matches openapi";
 
 /** A gate as reports show it. */
-export interface GateInfo {
-  id: string;
-  description: string | null;
-  condition: string;
-  gate: string;
-  enforcement: Enforcement;
-  final: boolean;
-  group: string | null;
-  /** The policy file or URL that defines it, and the line of its assert there. */
-  source_path: string;
-  line: number;
-  /** The files from the root policy down to `source_path`. */
-  import_chain: string[];
-  /** The file whose gate of the same id this one replaced. */
-  overrides?: string;
-}
+export type GateInfo = RunPart<"gate">;
 
 export interface Gate {
   info: GateInfo;

@@ -15,10 +15,21 @@ export function parseJsonFile<T>(
   try {
     data = JSON.parse(source);
   } catch {
-    throw refuse("its JSON is damaged or cut short");
+    throw refuse(source.trim() ? "its JSON is damaged or cut short" : "it is empty");
   }
   const result = schema.safeParse(data);
   if (result.success) return result.data;
-  const field = toDotPath(result.error.issues[0]?.path ?? []);
-  throw refuse(`${field || "its content"} is missing or not as expected`);
+  const { issues } = result.error;
+  const misnamed = issues.find(({ path }) => path.join() === "schema_version");
+  const found = misnamed && (data as { schema_version?: unknown }).schema_version;
+  if (misnamed?.code !== "invalid_value" || typeof found !== "string") {
+    throw refuse(`${toDotPath(issues[0]?.path ?? []) || "its content"} is missing or not as expected`);
+  }
+  const expected = String(misnamed.values[0]);
+  const [[name, version], [ourName, ourVersion]] = [found.split(/\.v(?=\d+$)/), expected.split(/\.v(?=\d+$)/)];
+  if (name === ourName && Number(version) > Number(ourVersion)) {
+    const message = `a newer Entroping wrote this: it is ${found}, and this version reads ${expected}`;
+    throw new ProblemError({ file, message, hint: "Upgrade Entroping, or make the file again with this version." });
+  }
+  throw refuse(`its schema_version is ${found.slice(0, 80)}, not ${expected}`);
 }

@@ -12,7 +12,7 @@ export interface Occurrence {
 /** One cause, wherever it occurred. */
 export type FailureGroup = [Occurrence, ...Occurrence[]];
 
-const LEVELS = {
+export const LEVELS = {
   block: { mark: "✗", tone: "bad", label: "" },
   warn: { mark: "!", tone: "warn", label: "warn" },
   audit_only: { mark: "·", tone: "muted", label: "audit only" },
@@ -46,15 +46,13 @@ export function failureTitle({ level, title }: Failure): Inline {
   return [{ text: `${mark} ${title}`, tone, strong: true }, toned("muted", label && ` (${label})`)];
 }
 
-export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], withResponse: boolean): Block[] {
-  const { line, column, source, expected, actual, detail, hint } = failure;
-  const request = failure.request === undefined ? undefined : test.requests[failure.request];
+/** What was asked, by which rule, and what came back. */
+export function failureFacts({ test, failure }: Occurrence, gates: GateInfo[]): [string, Span | undefined][] {
+  const { expected, actual, detail } = failure;
+  const request = test.requests[failure.request ?? -1];
   const gate = gates.find(({ id }) => id === failure.rule_id);
   const waiver = test.known_failures?.find(({ rule_id }) => rule_id === failure.rule_id);
-  const asCode = (text: string | undefined) => text ? code(text) : undefined;
-  const blocks = [paragraph(toned("accent", placeOf({ file: test.path, line, column })))];
-  if (line !== undefined && source) blocks.push({ kind: "excerpt", line, column, text: source });
-  blocks.push(fields([
+  return [
     ["data", test.row && `${test.row.file}, ${rowName(test.row)}`],
     ["request", asCode(request && describeRequest(request))],
     ["gate", asCode(gate?.gate)],
@@ -63,11 +61,25 @@ export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], 
     ["expected", expected && { text: expected, tone: "good", code: true }],
     ["actual", actual === undefined ? undefined : { text: actual || "(empty)", tone: "bad", code: true }],
     ["cause", asCode(detail)],
+  ];
+}
+
+export function failureBlocks({ test, failure }: Occurrence, gates: GateInfo[], withResponse: boolean): Block[] {
+  const { line, column, source, hint } = failure;
+  const request = test.requests[failure.request ?? -1];
+  const blocks = [paragraph(toned("accent", placeOf({ file: test.path, line, column })))];
+  if (line !== undefined && source) blocks.push({ kind: "excerpt", line, column, text: source });
+  blocks.push(fields([
+    ...failureFacts({ test, failure }, gates),
     ["curl", asCode(request?.curl)],
     ["response", asCode(withResponse ? request?.response : undefined)],
     ["next", hint],
   ]));
   return blocks;
+}
+
+function asCode(text: string | undefined): Span | undefined {
+  return text ? code(text) : undefined;
 }
 
 export function placeOfOccurrence({ test: { path, row }, failure }: Occurrence): string {

@@ -26,7 +26,7 @@ function xmlText(text: string): string {
 }
 
 export function renderJunit(report: RunReport): string {
-  const { project, summary, tests, generated_at } = report;
+  const { project, summary, tests, generated_at, run_id } = report;
   const errors = tests.filter(({ status }) => status === "error").length;
   const attributes = {
     name: `Entroping ${project}`,
@@ -37,8 +37,9 @@ export function renderJunit(report: RunReport): string {
     time: (summary.duration_ms / 1000).toFixed(3),
     timestamp: generated_at.slice(0, 19),
   };
+  const identity = element("properties", {}, element("property", { name: "entroping.run_id", value: run_id }));
   const cases = tests.map((test) => `\n  ${testCase(test, report)}`).join("");
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuite", attributes, `${cases}\n`)}\n`;
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuite", attributes, `\n  ${identity}${cases}\n`)}\n`;
 }
 
 function testCase(test: ReportedTest, { gates }: RunReport): string {

@@ -7,10 +7,14 @@ import { testName } from "../run/result.ts";
 import { foreseenBlocks } from "../run/setup.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { describeSelection } from "../suite/selection.ts";
+import type { PlanReport } from "./schemas/plan.ts";
 
-export type PlanReport = ReturnType<typeof planReport>;
-
-export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: string[], redactor: Redactor) {
+export function planReport(
+  plan: RunPlan,
+  formats: ReportFormat[],
+  wouldWrite: string[],
+  redactor: Redactor,
+): PlanReport {
   const { selection, policy: { document: { project, settings } }, missing, noMatch } = plan;
   const blocks = foreseenBlocks(plan);
   const tests = plan.tests.map((test, at) => ({
@@ -69,7 +73,7 @@ export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: s
     },
     variables: { provided_count: plan.variables.size, missing: missing.map(({ name, paths }) => ({ name, paths })) },
     tests,
-  } as const;
+  };
 }
 
 export function planDocument(report: PlanReport): Block[] {

@@ -3,17 +3,25 @@ import type { GateInfo } from "../policy/gate.ts";
 import type { Policy } from "../policy/load.ts";
 import type { Waiver } from "../policy/schema.ts";
 import { hasExpired } from "../policy/waivers.ts";
+import { placeOf } from "../problems/problem.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { MASK } from "../secrets/value_set.ts";
 
-export function policyDocument({ document, gates, waivers, imports, pins }: Policy, now: Date): Block[] {
-  const { project, description, settings, agents, redaction, sources = {} } = document;
+/** Knows the secrets that the policy itself holds. */
+export function redactorOf({ document: { redaction, settings } }: Policy): Redactor {
   const redactor = new Redactor(redaction.names);
-  const defaults = Object.entries(settings.env_defaults).map(([name, value]) => {
-    redactor.learnNamed(name, value);
-    return `${name}=${redactor.isSecretName(name) ? MASK : redactor.redact(String(value))}`;
-  });
+  for (const [name, value] of Object.entries(settings.env_defaults)) redactor.learnNamed(name, value);
+  return redactor;
+}
+
+export function policyDocument(policy: Policy, now: Date): Block[] {
+  const { document, gates, waivers, imports, pins } = policy;
+  const { project, description, settings, agents, redaction, sources = {} } = document;
+  const redactor = redactorOf(policy);
+  const defaults = Object.entries(settings.env_defaults).map(([name, value]) =>
+    `${name}=${redactor.isSecretName(name) ? MASK : redactor.redact(String(value))}`
+  );
   const importLine = (name: string) => {
     const pin = pins.find(({ url }) => url === name);
     return paragraph(redactor.redact(name), toned("muted", pin ? `  pinned ${pin.sha256.slice(0, 12)}` : ""));
@@ -56,14 +64,14 @@ export function waiverBlock(waiver: Waiver, now: Date): Block {
 
 export function originOf(gate: GateInfo): string {
   return [
-    `${gate.source_path}:${gate.line}`,
+    placeOf({ file: gate.source_path, line: gate.line }),
     gate.group && `group ${gate.group}`,
     gate.import_chain.length > 2 && `through ${gate.import_chain.slice(1, -1).join(" → ")}`,
     gate.overrides && `replaces the one in ${gate.overrides}`,
   ].filter(Boolean).join(", ");
 }
 
-function gateBlocks(gate: GateInfo): Block[] {
+export function gateBlocks(gate: GateInfo): Block[] {
   return [
     paragraph(
       toned("accent", gate.id),

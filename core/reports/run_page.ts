@@ -38,6 +38,7 @@ export function renderRunPage(report: RunReport, state: RunState): string {
     },
     ...section("Gate matrix", gates.length > 0 ? [gateMatrix(report)] : []),
     ...section("Tests", tests.map((test) => testBlock(test, gates))),
+    paragraph(toned("muted", `Run ${report.run_id}`)),
   ]);
 }
 

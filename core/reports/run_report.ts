@@ -1,49 +1,13 @@
 import { renderTerminal } from "../document/terminal.ts";
 import { HURL_EXIT } from "../hurl/output.ts";
 import type { GateInfo } from "../policy/gate.ts";
-import type { Problem } from "../problems/problem.ts";
-import { type Outcome, outcomeIn, type TestId, testName, type TestResult } from "../run/result.ts";
-import { finishedResults, hasPassed, type OutcomeCounts, type RunState } from "../run/state.ts";
-import type { Shard } from "../suite/shard.ts";
+import { outcomeIn, testName, type TestResult } from "../run/result.ts";
+import { finishedResults, hasPassed, type RunState } from "../run/state.ts";
 import { failureBlocks, failureTitle } from "./failure_document.ts";
+import type { RunPart } from "./schemas/run.ts";
 
-export interface ReportedTest extends TestResult {
-  /** The path, and for a data row its number and name. */
-  name: string;
-  execution_path: string;
-  stdout: "";
-  /** The failures that failed the test, as plain text. */
-  stderr: string;
-  gate_results: { rule_id: string; enforcement: GateInfo["enforcement"]; result: Outcome; exit_code: number }[];
-}
-
-export interface RunReport {
-  schema_version: "entroping.run-report.v1";
-  project: string;
-  environment: string;
-  run_id: string;
-  selection: string;
-  shard?: Shard;
-  generated_at: string;
-  hurl_version: string;
-  summary: {
-    total: number;
-    passed: number;
-    failed: number;
-    skipped: number;
-    exit_code: number;
-    selected: number;
-    executed: number;
-    not_scheduled: number;
-    fail_fast: boolean;
-    duration_ms: number;
-  };
-  gates: (GateInfo & { outcomes: OutcomeCounts })[];
-  notices: Problem[];
-  tests: ReportedTest[];
-  /** Those that --fail-fast kept from starting. */
-  not_scheduled: TestId[];
-}
+export type RunReport = RunPart<"report">;
+export type ReportedTest = RunReport["tests"][number];
 
 export function runReport(state: RunState, now: Date, durationMs: number): RunReport {
   const { started, planned, selected, counts: { finished, passed, failed, skipped } } = state;

@@ -1,117 +1,22 @@
-// Reads a JSON run report back. What the Python Entroping's reports lack gets a neutral default.
-import * as z from "zod/mini";
-import { PHASES } from "../hurl/metadata.ts";
+// Reads a JSON run report back.
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
-import { ENFORCEMENTS } from "../policy/schema.ts";
 import { parseJsonFile } from "../project/json_file.ts";
-import { MOST_SHARDS } from "../project/layout.ts";
 import type { RunEvent } from "../run/events.ts";
-import { FAILURE_KINDS, isFailing, OUTCOMES, TEST_STATUSES, type TestResult } from "../run/result.ts";
+import { type Failure, isFailing, type TestResult } from "../run/result.ts";
 import { foldRun, hasPassed, NO_RUN } from "../run/state.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import { type RunPart, runSchemas } from "./schemas/run.ts";
 
 export const REPORT_SIZE_LIMIT = 400 * MEGABYTE;
 
-/** A function, so that a run that reads no report does not pay for building it. */
-function reportSchema() {
-  const [text, number] = [z.string(), z.number()];
-  const [someText, someNumber] = [z.optional(text), z.optional(number)];
-  const [textOrEmpty, numberOrZero] = [z._default(text, ""), z._default(number, 0)];
-  const list = <T extends z.ZodMiniType>(item: T) => z._default(z.array(item), []);
-  const status = z.enum(TEST_STATUSES);
-  const request = z.object({
-    line: number,
-    method: text,
-    url: text,
-    status: someNumber,
-    duration_ms: someNumber,
-    attempts: someNumber,
-    gates: z.array(z.object({ rule_id: text, outcome: z.enum(OUTCOMES), reason: someText })),
-    curl: someText,
-    response: someText,
-  });
-  const failure = z.object({
-    kind: z.enum(FAILURE_KINDS),
-    level: z.enum([...ENFORCEMENTS, "waived"]),
-    title: text,
-    line: someNumber,
-    column: someNumber,
-    source: someText,
-    expected: someText,
-    actual: someText,
-    detail: someText,
-    hint: someText,
-    rule_id: someText,
-    request: someNumber,
-  });
-  const attempt = z.object({
-    attempt: number,
-    status,
-    exit_code: number,
-    duration_ms: number,
-    stdout_truncated: z.boolean(),
-    stderr_truncated: z.boolean(),
-  });
-  const id = {
-    path: text,
-    phase: z.optional(z.enum(PHASES)),
-    row: z.optional(z.object({ file: text, line: number, name: someText })),
-  };
-  const shardNumber = z.int().check(z.gte(1), z.lte(MOST_SHARDS));
-  const test = z.object({
-    ...id,
-    status,
-    exit_code: numberOrZero,
-    duration_ms: numberOrZero,
-    timeout_ms: numberOrZero,
-    tags: list(text),
-    operation_id: z.pipe(z.nullish(text), z.transform((id) => id ?? undefined)),
-    rule_ids: list(text),
-    requests: list(request),
-    failures: list(failure),
-    retry: z.optional(z.object({ retry_count: number, unstable: z.boolean(), attempts: z.array(attempt) })),
-    known_failures: z.optional(
-      z.array(z.object({ test: text, rule_id: text, issue_id: text, expires: text, reason: text })),
-    ),
-    stderr: textOrEmpty,
-  });
-  const gate = z.object({
-    id: text,
-    description: z.nullable(text),
-    condition: text,
-    gate: text,
-    enforcement: z.enum(ENFORCEMENTS),
-    final: z.boolean(),
-    group: z.nullable(text),
-    source_path: text,
-    line: number,
-    import_chain: z.array(text),
-    overrides: someText,
-  });
-  return z.object({
-    schema_version: z.optional(z.literal("entroping.run-report.v1")),
-    project: textOrEmpty,
-    environment: text,
-    run_id: textOrEmpty,
-    selection: z._default(text, "all tests"),
-    shard: z.optional(z.object({ index: shardNumber, count: shardNumber, tests_sha256: text, split_sha256: text })),
-    generated_at: textOrEmpty,
-    hurl_version: textOrEmpty,
-    summary: z.prefault(z.object({ fail_fast: z._default(z.boolean(), false), duration_ms: numberOrZero }), {}),
-    gates: list(gate),
-    notices: list(z.object({ message: text, file: someText, line: someNumber, hint: someText })),
-    tests: z.array(test),
-    not_scheduled: list(z.object(id)),
-  });
-}
-
-export type StoredRun = z.output<ReturnType<typeof reportSchema>>;
+export type StoredRun = RunPart<"stored">;
 
 export function readRunReport(files: ProjectFiles, file: string): StoredRun {
   return parseRunReport(files.read(file, REPORT_SIZE_LIMIT), file);
 }
 
 export function parseRunReport(source: string, file: string): StoredRun {
-  return parseJsonFile(source, file, reportSchema(), "a run report", "Run the tests again to replace it.");
+  return parseJsonFile(source, file, runSchemas().stored, "a run report", "Run the tests again to replace it.");
 }
 
 /** The events that fold into the run that the report describes. */
@@ -158,10 +63,20 @@ export function eventsOf(report: StoredRun): RunEvent[] {
   }];
 }
 
-function resultOf({ stderr, ...result }: StoredRun["tests"][number]): TestResult {
-  if (!isFailing(result.status) || result.failures.length > 0) return result;
-  return {
-    ...result,
-    failures: [{ kind: "error", level: "block", title: `Ended as ${result.status}`, detail: stderr }],
-  };
+/** The Python Entroping lists no failures: they are made from its gate results and from Hurl's output. */
+export function resultOf({ stderr, gate_results, ...result }: StoredRun["tests"][number]): TestResult {
+  if (result.failures.length > 0) return result;
+  const failures = gate_results.filter((it) => it.result === "failed" && it.enforcement !== "block").map(
+    ({ rule_id, enforcement }): Failure => ({
+      kind: "gate",
+      level: enforcement,
+      title: `Gate ${rule_id} failed`,
+      rule_id,
+    }),
+  );
+  if (isFailing(result.status)) {
+    const detail = new Redactor().redact(stderr);
+    failures.unshift({ kind: "error", level: "block", title: `Ended as ${result.status}`, detail });
+  }
+  return { ...result, failures };
 }

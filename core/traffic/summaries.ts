@@ -4,6 +4,7 @@ import { counted, grouped, moment } from "../document/wording.ts";
 import { checksumOf } from "../platform/checksum.ts";
 import type { TrafficStore } from "../platform/traffic_store.ts";
 import { renderJson } from "../reports/json.ts";
+import type { ApprovalManifest, CaptureSummary } from "../reports/schemas/traffic.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Selected } from "./selection.ts";
 
@@ -71,7 +72,7 @@ class Redactions {
   }
 
   /** The store holds no exchange that is not redacted. */
-  toJSON() {
+  toJSON(): ApprovalManifest["redaction"] {
     const listed = (place: Place) =>
       this.#places[place].entries.map(({ label, count }) => ({ category: label, count }));
     const total = this.#records;
@@ -118,7 +119,7 @@ export function redactionDocument(store: TrafficStore, selected: Selected[]): Bl
   ];
 }
 
-export function captureSummary(store: TrafficStore, selected: Selected[]) {
+export function captureSummary(store: TrafficStore, selected: Selected[]): CaptureSummary {
   const countsOf = (some: Selected[], redactions: Redactions) => {
     const rows = some.flatMap(({ rows }) => rows);
     return {
@@ -155,7 +156,7 @@ export function captureSummary(store: TrafficStore, selected: Selected[]) {
   return { schema_version: "entroping.capture-summary.v1", summary, ...countsOf(selected, overall), sessions };
 }
 
-export function captureSummaryDocument(report: ReturnType<typeof captureSummary>): Block[] {
+export function captureSummaryDocument(report: CaptureSummary): Block[] {
   const rows = report.sessions.map((it) => ({
     cells: [it.name, moment(it.started_at), grouped(it.record_count), it.primary_host],
   }));
@@ -175,7 +176,7 @@ export class Approval {
   readonly redactions = new Redactions();
   readonly #fingerprints: string[] = [];
 
-  constructor(private workflow: "freeze-hurl" | "freeze-wiremock" | "dependency-map", private sessionName: string) {}
+  constructor(private workflow: ApprovalManifest["workflow"], private sessionName: string) {}
 
   add(exchange: Exchange): void {
     const sorted = (_: string, value: unknown) =>
@@ -186,10 +187,13 @@ export class Approval {
     this.redactions.add(exchange);
   }
 
-  render(kind: "hurl" | "wiremock" | "dependency_map", files: [path: string, content: string | Uint8Array][]): string {
+  render(
+    kind: ApprovalManifest["artifacts"][number]["kind"],
+    files: [path: string, content: string | Uint8Array][],
+  ): string {
     const { workflow, sessionName, redactions } = this;
     const session_id = checksumOf([sessionName, ...this.#fingerprints].join("\n"), "whole");
-    return renderJson({
+    const manifest: ApprovalManifest = {
       schema_version: "entroping.traffic-artifact-approval.v1",
       workflow,
       source: {
@@ -198,13 +202,14 @@ export class Approval {
         record_count: this.#fingerprints.length,
         record_fingerprints: this.#fingerprints,
       },
-      redaction: redactions,
+      redaction: redactions.toJSON(),
       artifacts: files.map(([path, content]) => ({
         kind,
         path,
         size_bytes: new Blob([content as BlobPart]).size,
         sha256: checksumOf(content, "whole"),
       })),
-    });
+    };
+    return renderJson(manifest);
   }
 }

@@ -4,6 +4,7 @@ import { benchCapture } from "./capture.ts";
 import { startHarness } from "./harness.ts";
 import { benchOpenApi } from "./openapi.ts";
 import { benchRealSuites } from "./real_suites.ts";
+import { benchReports } from "./reports.ts";
 import { benchRun } from "./run.ts";
 import { benchStudio } from "./studio.ts";
 
@@ -13,6 +14,7 @@ const PARTS = {
   studio: benchStudio,
   openapi: benchOpenApi,
   capture: benchCapture,
+  reports: benchReports,
 };
 
 const named = Deno.args.filter((arg) => arg !== "--no-peers");

@@ -8,6 +8,7 @@ import { startApi } from "../support/api.ts";
 import { captureProject, har, sendRaw } from "../support/capture.ts";
 import { answers, spec } from "../support/openapi.ts";
 import { until } from "../support/project.ts";
+import { published } from "../support/reports.ts";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const form = (fields) => new URLSearchParams(fields);
@@ -121,6 +122,7 @@ Deno.test("a secret in any place and encoding is in no byte under the project, b
     const { code, all } = await app.entroping(command);
     assert.deepEqual([code, /canary/.test(all)], [0, false], all);
   }
+  published(app.json("reports/approvals/freeze-a.json"));
   assert.deepEqual(leaks(), []);
   assert.match(app.bytes(), /theme=\[REDACTED-\d+\][^]*user=ann/);
 });
@@ -262,7 +264,7 @@ Deno.test("a HAR goes through the scope and the redaction, into maps, reports an
   );
   assert.equal(app.json("reports/approvals/dependency-map-png.json").source.record_count, 22);
   await app.entroping("report capture-summary --output json");
-  const { dependency_targets, status_families } = app.json("reports/capture-summary.json");
+  const { dependency_targets, status_families } = published(app.json("reports/capture-summary.json"));
   assert.deepEqual([dependency_targets, status_families.at(-1)], [[{ label: "pay.example.com", count: 1 }], {
     label: "5xx",
     count: 2,
