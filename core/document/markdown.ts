@@ -10,7 +10,7 @@ export function renderMarkdown(title: string, blocks: Block[]): string {
 function escaped(text: string): string {
   // The joiner after an @ keeps a pull request's comment from notifying anybody.
   return visible(text).replace(
-    /[\\`*[\]<>|~&$#!]|(?<!\w)_|_(?!\w)|(?<=^\s{0,80})(?:[-+=]|:(?=:))|(?<=^\d+)[.)]/g,
+    /[\\`*[\]<>|~&$#!]|(?<!\w)_|_(?!\w)|(?:[-+=]|:(?=:))(?<=^\s*.)|[.)](?<=^\s*\d+.)/g,
     "\\$&",
   ).replaceAll(
     "@",
@@ -34,7 +34,7 @@ function paragraphsOf(block: Block, depth: number): string[] {
     case "text":
       return [inline(block.spans)];
     case "fields":
-      return [block.rows.map(([label, value]) => `- ${escaped(label)}: ${spanText(value)}`).join("\n")];
+      return [block.rows.map(([label, value]) => `- ${escaped(label.trim())}: ${spanText(value)}`).join("\n")];
     case "excerpt":
       return [`${block.line}: ${spanText({ text: block.text, code: true })}`];
     case "listing": {
@@ -43,7 +43,11 @@ function paragraphsOf(block: Block, depth: number): string[] {
       return [`${fence}${block.language}\n${visible(block.text).trimEnd()}\n${fence}`];
     }
     case "figures":
-      return [block.figures.map(({ value, label }) => `**${escaped(value)}** ${escaped(label)}`).join(" · ")];
+      return [
+        block.figures.map(({ value, label }) => `${spanText({ text: value, strong: true })} ${escaped(label)}`).join(
+          " · ",
+        ),
+      ];
     case "table": {
       const rows = [
         block.columns.map(escaped),

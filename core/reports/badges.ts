@@ -79,15 +79,15 @@ async function gateShare(ports: ReportPorts, { runJson, policyJson }: Options): 
   return share(new Set(matched.map(({ id }) => id)), "the tests' requests");
 }
 
-/** The Python Entroping says only which gates it added to a test. */
 function judgedGates({ tests }: StoredRun): Set<string> {
-  return new Set(
-    tests.flatMap(({ rule_ids, gate_results }) =>
-      rule_ids.filter((id) =>
-        gate_results.length === 0 || gate_results.some((it) => it.rule_id === id && it.result !== "not_exercised")
+  return new Set(tests.flatMap(({ rule_ids, requests }) =>
+    // The Python Entroping says only which gates it added to a test.
+    requests.length === 0
+      ? rule_ids
+      : requests.flatMap(({ gates }) =>
+        gates.flatMap(({ rule_id, outcome }) => outcome === "not_exercised" ? [] : rule_id)
       )
-    ),
-  );
+  ));
 }
 
 async function operationShare(ports: ReportPorts, file?: string): Promise<Share> {

@@ -23,6 +23,10 @@ Deno.test("the Python Entroping's own reports are read, and point at the real li
   ]);
   const named = await made(app, "sarif", { junit: "reports/junit.xml", drift: "reports/drift.json" });
   assert.deepEqual(placesIn(named.json), [failure, ...drift]);
+  assert.match(
+    named.json.runs[0].results[0].message.text,
+    /\nAssert failure\nGET \S+\njsonpath .*\nactual: +string <open>\n/,
+  );
   assert.match((await made(app, "bug")).markdown, /```text\nerror: Assert failure\n[^]*string <open>[^]*--env local\n/);
   assert.equal(published((await made(app, "failure-bundle")).json).failed_tests[0].metadata.story_id, "CHK-1");
   const { json: diff } = await made(app, "policy-diff", { base: "reports/effective-policy.json" });
@@ -32,7 +36,7 @@ Deno.test("the Python Entroping's own reports are read, and point at the real li
     changed_gates: [{ id: "request_id_header", changed_fields: ["enforcement"] }],
   });
   const { result } = await made(app, "badges", { runJson: "reports/run-latest.json" });
-  assert.equal(result, "policy gates 1/4 (25%), openapi ops 2/3 (66%), story links 1/2 (50%)");
+  assert.equal(result, "policy gates 3/4 (75%), openapi ops 2/3 (66%), story links 1/2 (50%)");
 });
 
 Deno.test("its project runs, and every command writes a report that fits its schema", async () => {

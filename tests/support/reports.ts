@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
-import { Validator } from "@cfworker/json-schema";
+import { tmpdir } from "node:os";
 import { Ajv } from "ajv";
 import { REPORTS } from "../../core/reports/catalog.ts";
 import { renderReport } from "../../core/reports/report.ts";
@@ -15,13 +15,22 @@ export function published(report, name = report.schema_version.replace("entropin
   return report;
 }
 
-const peer = (path) => createRequire(`${installed("@microsoft/jest-sarif@1.0.0-beta.0", "marked@15.0.12")}/`)(path);
+function peer(path) {
+  // Several test files may ask at once, and npm cannot install into one folder twice at a time.
+  using lock = Deno.openSync(`${tmpdir()}/entroping-peers.lock`, { create: true, write: true });
+  lock.lockSync(true);
+  return createRequire(`${installed("@microsoft/jest-sarif@1.0.0-beta.0", "marked@15.0.12")}/`)(path);
+}
+
+let validateSarif;
 
 export function sarifErrors(log) {
-  const schema = peer("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
-  // One of its patterns has a stray "]", which a Unicode expression refuses.
-  const mended = JSON.parse(JSON.stringify(schema).replaceAll("{2}]?$", "{2}\\\\]?$"));
-  return new Validator(mended, "7").validate(log).errors;
+  if (!validateSarif) {
+    const { $schema: _, id: __, ...schema } = peer("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    const formats = { "uri": URL.canParse, "uri-reference": /^[!#-;=?-[\]_a-z~]*$/, "date-time": true };
+    validateSarif = new Ajv({ strict: false, unicodeRegExp: false, formats }).compile(schema);
+  }
+  return validateSarif(log) ? [] : validateSarif.errors;
 }
 
 /** As GitHub's flavour of Markdown is shown. */

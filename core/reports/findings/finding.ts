@@ -1,7 +1,7 @@
 import { repositoryPrefix } from "../../platform/git.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
 import type { Failure } from "../../run/result.ts";
-import { TEST_SIZE_LIMIT } from "../../suite/test_file.ts";
+import { loadTest } from "../../suite/test_file.ts";
 import type { ReportPorts } from "../report.ts";
 
 /** The worst first. */
@@ -42,13 +42,25 @@ export function projectFile(files: ProjectFiles, written: string | undefined): s
   }
 }
 
-/** The Python Entroping's line numbers are those of a copy, so the line that Hurl quotes is sought in the real file. */
-export function quotedLine(files: ProjectFiles, path: string, hurlOutput = ""): number | undefined {
-  const quoted = /^ *\d+ \| (.+)/m.exec(hurlOutput)?.[1]?.trim();
-  const file = quoted && projectFile(files, path);
-  const lines = file ? files.read(file, TEST_SIZE_LIMIT).split("\n").map((line) => line.trim()) : [];
-  const at = lines.indexOf(quoted ?? "");
-  return at >= 0 && at === lines.lastIndexOf(quoted ?? "") ? at + 1 : undefined;
+/**
+ * From Hurl's own output, which is all that the Python Entroping keeps. Its place is in a copy of the test, so the
+ * line that it quotes is sought in the real file.
+ */
+export function readHurlError(
+  files: ProjectFiles,
+  path: string,
+  output = "",
+): Pick<Finding, "line" | "message"> | undefined {
+  const quoted = /^ *\d+ \| (.+)/m.exec(output)?.[1]?.trim();
+  if (!quoted) return undefined;
+  const file = projectFile(files, path);
+  const lines = file ? loadTest(files, file).source.split("\n").map((line) => line.trim()) : [];
+  const at = lines.indexOf(quoted);
+  const said = output.split("\n").map((line) => line.replace(/^(?:error:| *-->.*| *\d* \|(?: \.\.\.$)?)/, "").trim());
+  return {
+    line: at >= 0 && at === lines.lastIndexOf(quoted) ? at + 1 : undefined,
+    message: said.filter(Boolean).join("\n"),
+  };
 }
 
 /** What goes before a project path to make it one of the repository, as GitHub wants them. */

@@ -5,7 +5,7 @@ import { ProblemError } from "../../problems/problem.ts";
 import type { Failure } from "../../run/result.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import { LEVELS } from "../failure_document.ts";
-import { classify, type Finding, quotedLine } from "./finding.ts";
+import { classify, type Finding, readHurlError } from "./finding.ts";
 import { retryFinding } from "./from_run.ts";
 
 /** Every child is a list; attributes and text are under `$` and `#text`. */
@@ -93,14 +93,14 @@ function caseFindings(files: ProjectFiles, test: Element, redactor: Redactor): F
   const findings = [...test.failure ?? [], ...test.error ?? []].flatMap((element): Finding[] => {
     const ours = findingsIn(element);
     if (ours.some(({ severity }) => severity === "error")) return ours;
-    const output = decoded(element["#text"]);
+    const message = redactor.redact(decoded(element["#text"]));
     const title = `Ended as ${redactor.redact(decoded(element.$?.message ?? "failed"))}`;
     return [{
       ...classify("block", Boolean(test.error)),
       title,
-      message: redactor.redact(output),
+      message,
       file,
-      line: quotedLine(files, file, output),
+      ...readHurlError(files, file, message),
     }];
   });
   findings.push(...test["system-out"]?.flatMap(findingsIn) ?? []);

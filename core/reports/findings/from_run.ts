@@ -6,7 +6,7 @@ import type { Problem } from "../../problems/problem.ts";
 import { rowName, type TestResult } from "../../run/result.ts";
 import { finishedResults, hasPassed, type RunState } from "../../run/state.ts";
 import { failureFacts, LEVELS } from "../failure_document.ts";
-import { classify, type Finding, quotedLine } from "./finding.ts";
+import { classify, type Finding, readHurlError } from "./finding.ts";
 
 export function runFindings(files: ProjectFiles, state: RunState): Finding[] {
   const { counts, selected, notices, planned } = state;
@@ -48,8 +48,9 @@ function testFindings(files: ProjectFiles, test: TestResult, gates: GateInfo[]):
         .join(" "),
       message: [kind !== "gate" && source?.trim(), ...facts, hint].filter(Boolean).join("\n"),
       file,
-      line: failure.line ?? quotedLine(files, file, detail),
+      line: failure.line,
       column: failure.column,
+      ...failure.line === undefined && readHurlError(files, file, detail),
     };
   });
   if (!retry?.retry_count) return findings;

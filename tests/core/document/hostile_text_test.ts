@@ -104,6 +104,7 @@ const RENDERERS = {
     using app = project({ "run.json": runWith(text) });
     const { json } = await made(app, "sarif", { runJson: "run.json" });
     assert.deepEqual(sarifErrors(json), []);
+    assert.notDeepEqual(sarifErrors({ ...json, runs: [{}] }), []);
     const [{ message }] = json.runs[0].results;
     assert(message.text.replaceAll("\u2060", "").includes(visible(text)));
     assert.doesNotMatch(message.text, /\]\(/);
