@@ -104,6 +104,10 @@ export class ProjectFiles {
     return this.kindOf(path) ? this.read(path, limitBytes) : undefined;
   }
 
+  bytesIfPresent(path: string, limitBytes: number): Uint8Array | undefined {
+    return this.kindOf(path) && readBytes(this.absolute(this.realPath(path)), path, limitBytes);
+  }
+
   /** Replaces the files only once all of them are safely on disk. With "kept", each keeps the mode that it had. */
   write(files: [path: string, content: string | Uint8Array][], access?: "private" | "kept"): void {
     const staged: string[] = [];

@@ -7,10 +7,14 @@ import { testName } from "../run/result.ts";
 import { foreseenBlocks } from "../run/setup.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import { describeSelection } from "../suite/selection.ts";
+import type { PlanReport } from "./schemas/plan.ts";
 
-export type PlanReport = ReturnType<typeof planReport>;
-
-export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: string[], redactor: Redactor) {
+export function planReport(
+  plan: RunPlan,
+  formats: ReportFormat[],
+  wouldWrite: string[],
+  redactor: Redactor,
+): PlanReport {
   const { selection, policy: { document: { project, settings } }, missing, noMatch } = plan;
   const blocks = foreseenBlocks(plan);
   const tests = plan.tests.map((test, at) => ({
@@ -50,7 +54,7 @@ export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: s
     execution: {
       parallel: selection.parallel ?? false,
       fail_fast: selection.failFast ?? false,
-      drift_check: false,
+      drift_check: selection.driftCheck ?? false,
       worker_count: plan.lanes,
       timeout_ms: settings.timeout,
       retry: settings.retry,
@@ -69,7 +73,7 @@ export function planReport(plan: RunPlan, formats: ReportFormat[], wouldWrite: s
     },
     variables: { provided_count: plan.variables.size, missing: missing.map(({ name, paths }) => ({ name, paths })) },
     tests,
-  } as const;
+  };
 }
 
 export function planDocument(report: PlanReport): Block[] {

@@ -1,23 +1,21 @@
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
-import { DEFAULT_ENVIRONMENT, LATEST_RUN, REPORT_FILES } from "../project/layout.ts";
-import { readRunReport } from "../reports/stored_run.ts";
+import { DEFAULT_ENVIRONMENT } from "../project/layout.ts";
+import { latestRun } from "../reports/latest_run.ts";
 import { isFailing } from "../run/result.ts";
 import { isHurlPath } from "./discover.ts";
 import { environmentPath } from "./environment.ts";
 
-/** What did not pass in the latest run, and where. The JSON report counts unless a later run wrote none. */
+/** What did not pass in the latest run, and where. */
 export function latestFailures(files: ProjectFiles): { environment?: string; tests: string[] } {
   const hint = "Run the tests again to replace it.";
-  const reports = [REPORT_FILES.json, LATEST_RUN].filter((file) => files.kindOf(file))
-    .map((file) => ({ file, ...readRunReport(files, file) }));
-  const [latest] = reports.sort((a, b) => Date.parse(b.generated_at) - Date.parse(a.generated_at) || 0);
+  const latest = latestRun(files);
   if (!latest) {
     throw new ProblemError({ message: "there is no earlier run to rerun", hint: "Start with: entroping run" });
   }
 
-  const { file, environment } = latest;
-  const failed = [...latest.tests.filter(({ status }) => isFailing(status)), ...latest.not_scheduled];
+  const { file, run, run: { environment } } = latest;
+  const failed = [...run.tests.filter(({ status }) => isFailing(status)), ...run.not_scheduled];
   if (failed.length === 0) {
     throw new ProblemError({ file, message: "the latest run has no failure", hint: "Run without --rerun-failures." });
   }

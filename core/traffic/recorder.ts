@@ -7,8 +7,10 @@ import { TrafficRedactor } from "./redact.ts";
 import { type Scope, underTargetName } from "./scope.ts";
 
 const ASSET = /^[^?]*\.(?:css|m?js|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|ttf|otf)(?:\?|$)/i;
-/** How far back a secret that is recognised late is looked for at once. The rest is searched at the session's end. */
+/** How far back a secret that is recognised late is looked for at once. Older rows follow, as many at a time. */
 const RECENT_ROWS = 300;
+/** Secrets come in bursts, and one search should serve them all. */
+const SWEEP_DELAY_MS = 500;
 
 export interface RecordingCounts {
   recorded: number;
@@ -28,6 +30,7 @@ export class Recorder implements Disposable {
   #recent: number[] = [];
   /** The rows up to this one were stored before some secret was known. */
   #unsearchedTo = 0;
+  #sweeping?: ReturnType<typeof setTimeout>;
 
   constructor(files: ProjectFiles, private policy: Policy, scope: Scope, name?: string) {
     if (name !== undefined && !isSafeName(name)) throw unsafeName(name, "session");
@@ -54,7 +57,8 @@ export class Recorder implements Disposable {
     );
     if (this.#redactor.broughtSecrets > brought) {
       this.#revise(this.#recent);
-      this.#unsearchedTo = this.#recent.at(-1) ?? 0;
+      this.#unsearchedTo = (this.#recent[0] ?? 1) - 1;
+      this.#sweepIn(SWEEP_DELAY_MS);
     }
     const rows = this.#store.add(this.session, examined.map((exchange) => this.#redactor.finish(exchange)));
     this.#recent = [...this.#recent, ...rows.map(({ id }) => id)].slice(-RECENT_ROWS);
@@ -65,10 +69,27 @@ export class Recorder implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    using store = this.#store;
-    if (this.#unsearchedTo > 0) {
-      this.#revise(store.rows(this.session).map(({ id }) => id).filter((id) => id <= this.#unsearchedTo));
-    }
+    using _ = this.#store;
+    clearTimeout(this.#sweeping);
+    while (this.#unsearchedTo > 0) this.#sweep();
+  }
+
+  #sweepIn(ms: number): void {
+    clearTimeout(this.#sweeping);
+    this.#sweeping = setTimeout(() => {
+      try {
+        this.#sweep();
+        if (this.#unsearchedTo > 0) this.#sweepIn(0);
+      } catch {
+        // The session's end tries again, and reports what is wrong.
+      }
+    }, ms);
+  }
+
+  #sweep(): void {
+    const ids = this.#store.lastRows(this.session, [], this.#unsearchedTo + 1, RECENT_ROWS).map(({ id }) => id);
+    this.#revise(ids);
+    this.#unsearchedTo = (ids[0] ?? 1) - 1;
   }
 
   #revise(ids: number[]): void {

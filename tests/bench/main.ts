@@ -3,7 +3,9 @@ import { cpus } from "node:os";
 import { benchCapture } from "./capture.ts";
 import { startHarness } from "./harness.ts";
 import { benchOpenApi } from "./openapi.ts";
+import { benchPolicy } from "./policy.ts";
 import { benchRealSuites } from "./real_suites.ts";
+import { benchReports } from "./reports.ts";
 import { benchRun } from "./run.ts";
 import { benchStudio } from "./studio.ts";
 
@@ -13,6 +15,8 @@ const PARTS = {
   studio: benchStudio,
   openapi: benchOpenApi,
   capture: benchCapture,
+  reports: benchReports,
+  policy: benchPolicy,
 };
 
 const named = Deno.args.filter((arg) => arg !== "--no-peers");

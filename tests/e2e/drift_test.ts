@@ -3,13 +3,17 @@ import { gzipSync } from "node:zlib";
 import { startApi } from "../support/api.ts";
 import { captureProject, har } from "../support/capture.ts";
 import { gets, policy, project } from "../support/project.ts";
+import { published } from "../support/reports.ts";
 
 const BASELINE = ".entroping/drift-baseline.json";
 const CANDIDATE = "reports/drift-baseline.candidate.json";
 
 async function check(app, args = "--drift-check") {
   const { code, all } = await app.run(args);
-  const { findings } = app.json("reports/drift.json");
+  const { findings } = published(app.json("reports/drift.json"));
+  for (const file of [CANDIDATE, "reports/dependency-baseline.candidate.json"].filter(app.has)) {
+    published(app.json(file));
+  }
   return { code, all, findings, kinds: findings.map(({ kind, path, line }) => [kind, path, line].join(" ").trim()) };
 }
 
