@@ -9,5 +9,6 @@ supervise(Deno.args, {
   engine: entry("./workers/engine/entry"),
   viewer: entry("./workers/engine/entry"),
   proxy: entry("./workers/proxy/entry"),
+  llm: entry("./workers/llm/entry"),
   download: entry("./workers/download/entry"),
 });

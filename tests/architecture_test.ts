@@ -11,6 +11,7 @@ const ENTRIES = [
   "workers/download/entry.ts",
   "workers/engine/entry.ts",
   "workers/proxy/entry.ts",
+  "workers/llm/entry.ts",
 ];
 
 /** Each source file's imports, as paths from the root or package specifiers. `deno info` does not follow workers. */

@@ -1,5 +1,6 @@
 // The one table of what each command and worker may touch. Whatever is not listed is denied.
 import {
+  AGENTS_FOLDER,
   ENVS_FOLDER,
   FIXTURES_FOLDER,
   LOCK_FILE,
@@ -29,7 +30,7 @@ export interface Grant {
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
 const PROGRAM = "<the program's own folder>";
-const HOST = "<the import's host>";
+const HOST = "<the one host that it is started for>";
 const SCOPE = "<its own port, and the hosts in the capture scope>";
 const NAMED = "<the files named on the command line>";
 const OUTPUT = "<what --output names, in the project>";
@@ -56,7 +57,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],
     workers: ["hurl", "download"],
   },
-  architect: { ...RUNS_TESTS, write: [...LOADS_POLICY.write, ...GENERATED] },
+  architect: { ...RUNS_TESTS, write: [...RUNS_TESTS.write, ...GENERATED], workers: [...RUNS_TESTS.workers, "llm"] },
   /** The desktop starts the command that the user gave. */
   watch: { ...LOADS_POLICY, read: [PROJECT, ...SYSTEM_AUTHORITIES], workers: ["proxy", "download", "desktop"] },
   import: { ...LOADS_POLICY, read: [PROJECT, NAMED], workers: ["download"] },
@@ -72,7 +73,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
   config: {
     ...LOADS_POLICY,
     read: [PROJECT, NAMED],
-    write: [...LOADS_POLICY.write, POLICY_FILE, `${PACKS_FOLDER}/`],
+    write: [...LOADS_POLICY.write, POLICY_FILE, `${PACKS_FOLDER}/`, `${AGENTS_FOLDER}/`],
     workers: ["hurl", "download"],
   },
   init: {
@@ -99,6 +100,7 @@ export const DEFAULT_GRANT: Grant = { env: true };
 export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
   hurl: { read: [SCRATCH], write: [SCRATCH], net: [LOOPBACK], run: [HURL], sys: ["setPriority"] },
   download: { net: [HOST] },
+  llm: { net: [HOST] },
   /** Its libraries read environment variables as they load. */
   proxy: { net: [SCOPE], env: true },
   engine: {
@@ -106,14 +108,14 @@ export const WORKER_GRANTS: Record<WorkerRequest["worker"], Grant> = {
     read: [PROJECT, ...SYSTEM_AUTHORITIES],
     write: [...RUNS_TESTS.write, ...GENERATED, `${FIXTURES_FOLDER}/`],
     sys: ["setPriority"],
-    workers: [...RUNS_TESTS.workers, "proxy"],
+    workers: [...RUNS_TESTS.workers, "proxy", "llm"],
   },
   viewer: { read: [PROJECT], env: true, workers: ["hurl"] },
 };
 
 export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerRequest): Deno.PermissionOptionsObject {
   const { root, scratch } = launch;
-  const host = request?.worker === "download" ? request.host : "";
+  const host = request && "host" in request ? request.host : "";
   const reach = request?.worker !== "proxy"
     ? []
     : request.reach === true || [...request.listensOn.map((port) => `${LOOPBACK}:${port}`), ...request.reach];

@@ -1,4 +1,5 @@
 // A worker's side of its link to the supervisor.
+import type { Model, OpenModel } from "../core/architect/models/model.ts";
 import type { HurlRunner } from "../core/hurl/runner.ts";
 import type { Download } from "../core/policy/remote_imports.ts";
 import { ProblemError } from "../core/problems/problem.ts";
@@ -24,6 +25,7 @@ export interface Host extends Launch {
   /** While this holds after a signal, there is no deadline for stopping. A second one still ends the command. */
   lingerWhen(needsTime: () => boolean): void;
   download: Download;
+  model: OpenModel;
   proxy: CapturePorts["proxy"];
   /** Starts another worker that this one's grant lists. */
   open<Api extends Remote<Api>>(request: ServiceRequest): Sibling<Api>;
@@ -93,10 +95,9 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
       return hurl.api;
     },
     proxy: (listensOn, reach) => open<Proxy>({ worker: "proxy", listensOn, reach }),
+    model: (url) => open<Model>({ worker: "llm", host: hostAndPortOf(url) }),
     async download(url, limitBytes) {
-      const { hostname, port, protocol } = new URL(url);
-      const host = `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
-      using worker = open<{ download: Download }>({ worker: "download", host });
+      using worker = open<{ download: Download }>({ worker: "download", host: hostAndPortOf(url) });
       return await worker.api.download(url, limitBytes);
     },
   } satisfies Omit<Host, keyof Launch>;
@@ -108,4 +109,9 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
     } else if (message.type === "lost") disconnect(message.id, message.reason);
     else onStart({ ...message.launch, ...services }, message.port);
   };
+}
+
+function hostAndPortOf(url: string): string {
+  const { hostname, port, protocol } = new URL(url);
+  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }

@@ -13,7 +13,7 @@ export interface Launch {
 export type WorkerRequest =
   /** `env` is all the environment that Hurl will get. `program` is the policy's own choice of Hurl. */
   | { worker: "hurl"; program?: string; env: Record<string, string>; inBackground: boolean }
-  | { worker: "download"; host: string }
+  | { worker: "download" | "llm"; host: string }
   /** `reach` is the hosts of the capture scope, or `true` for all. */
   | { worker: "proxy"; listensOn: number[]; reach: string[] | true }
   /** Studio's use cases, off the thread that draws. The viewer is the same code with a grant to read only. */

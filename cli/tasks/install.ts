@@ -15,6 +15,7 @@ const ENTRIES = [
   "workers/download/entry.ts",
   "workers/engine/entry.ts",
   "workers/proxy/entry.ts",
+  "workers/llm/entry.ts",
 ];
 /** Ink loads React's debugger only where that is installed. */
 const BUNDLE_FLAGS = ["--quiet", "--minify", "--code-splitting", "--external", "react-devtools-core"];

@@ -1,3 +1,6 @@
+import { agentBundleSchema } from "../../core/architect/agent_bundle.ts";
+import { auditorReviewSchema } from "../../core/architect/auditor.ts";
+import { manifestSchema } from "../../core/architect/manifest.ts";
 import { baselineSchema, dependencyBaselineSchema, driftReportSchema } from "../../core/drift/formats.ts";
 import { fixtureSchema } from "../../core/policy/fixtures/schema.ts";
 import { packSelfTestSchema } from "../../core/policy/packs/self_test.ts";
@@ -30,5 +33,8 @@ export const PUBLISHED_SCHEMAS = {
   "failure-bundle.v1": review.failureBundleSchema,
   "policy-pack-self-test.v1": packSelfTestSchema,
   "policy-fixture.v1": fixtureSchema,
+  "agent-run-manifest.v1": manifestSchema,
+  "agent-review-bundle.v1": agentBundleSchema,
+  "auditor-review.v1": auditorReviewSchema,
   "badge": review.badgeSchema,
 };

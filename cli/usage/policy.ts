@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { FIXTURES_FOLDER, PACKS_FOLDER } from "../../core/project/layout.ts";
+import { FIXTURES_FOLDER, PACKS_FOLDER, ROLES } from "../../core/project/layout.ts";
 import { type Act, outputOption, variableOption, withFilters } from "./options.ts";
 
 export function definePolicy(program: Command, act: Act): void {
@@ -36,6 +36,13 @@ export function definePolicy(program: Command, act: Act): void {
   config.command("list")
     .description("show the effective policy, and where each gate comes from")
     .action(() => act(async (host) => (await configCommands()).list(host)));
+  config.command("set")
+    .description("choose an agent's model, and write its persona if it has none")
+    .addOption(new Option("--agent <role>", "the agent").choices(ROLES).makeOptionMandatory())
+    .requiredOption("--model <model>", "PROVIDER/MODEL, with ollama, openai, anthropic, gemini or deepseek")
+    .option("--api-base <url>", "the address of another server")
+    .option("--api-key-env <name>", "the environment variable that holds that server's key")
+    .action((options) => act(async (host) => (await import("../commands/config_set.ts")).set(options, host)));
   config.command("update-imports")
     .description("fetch remote imports again and pin what they now hold")
     .action(() => act(async (host) => (await configCommands()).updateImports(host)));

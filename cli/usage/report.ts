@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ROLES } from "../../core/project/layout.ts";
 import type { ReportName } from "../commands/report_making.ts";
-import { type Act, outputOption, repeatable, reportOption } from "./options.ts";
+import { type Act, outputOption, repeatable, repeatableChoice, reportOption } from "./options.ts";
 
 const making = () => import("../commands/report_making.ts");
 
@@ -76,6 +77,14 @@ export function defineReport(program: Command, act: Act): void {
     "list the reports with their sizes and checksums",
     placeOption("path", "artifact-manifest.json"),
   );
+
+  written(
+    "agent-bundle",
+    "sum up what each agent has done, into reports/; exits 1 on an error",
+    outputOption("md", "json"),
+  )
+    .addOption(repeatableChoice(new Option("--role <role>", "only this role; repeatable"), ROLES))
+    .option("--scope <path>", "only the runs that wrote under this path, or wrote nothing");
 
   written("redaction", "count what was redacted from the recorded traffic, into reports/", outputOption("md", "html"));
   written(

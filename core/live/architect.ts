@@ -36,7 +36,7 @@ export class LiveArchitect {
       onProgress(progress);
     });
     this.#proposed = plan.changes;
-    return { ...plan, changes: plan.changes.map(redactedChange) };
+    return { ...plan, changes: plan.changes.map((change) => redactedChange(change)) };
   }
 
   accept(paths: string[]): void {

@@ -11,7 +11,8 @@ const MOST_GAPS = 12;
 
 /** The change as a unified diff, a line at a time. */
 export function diffLines({ before = "", after = "" }: Pick<Change, "before" | "after">): Inline[] {
-  const { hunks } = structuredPatch("", "", before.replaceAll("\r\n", "\n"), after, "", "", { context: 3 });
+  const plain = (text: string) => text.replace(/^\uFEFF|\r(?=\n)/g, "");
+  const { hunks } = structuredPatch("", "", plain(before), plain(after), "", "", { context: 3 });
   return hunks.flatMap(({ oldStart, newStart, lines }) => [
     ...before && after ? [[toned("accent", `@@ -${oldStart} +${newStart} @@`)]] : [],
     ...lines.map((line) => [line[0] === " " ? line : toned(line[0] === "+" ? "good" : "bad", line)]),
@@ -19,10 +20,10 @@ export function diffLines({ before = "", after = "" }: Pick<Change, "before" | "
 }
 
 /** What someone has added to a file may be a secret. Both sides are masked alike, so that they still compare. */
-export function redactedChange(change: Change): Change {
+export function redactedChange(change: Change, known?: Redactor): Change {
   const { kind, before, after } = change;
-  if (kind !== "edited" && kind !== "obsolete") return change;
-  const redactor = new Redactor();
+  if (kind !== "edited" && kind !== "obsolete" && !known) return change;
+  const redactor = known ?? new Redactor();
   return { ...change, before: before && redactor.redact(before), after: after && redactor.redact(after) };
 }
 

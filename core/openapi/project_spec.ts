@@ -9,7 +9,7 @@ import { parseYamlFile } from "../project/yaml_file.ts";
 import { parseSpec } from "./load/load.ts";
 import type { Spec } from "./spec.ts";
 
-const SPEC_SIZE_LIMIT = 64 * MEGABYTE;
+export const SPEC_SIZE_LIMIT = 64 * MEGABYTE;
 const FIELD = ["sources", "spec"];
 
 /** The spec that the policy names. */

@@ -7,6 +7,7 @@ export const MEGABYTE = 1024 * 1024;
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { fatal: true });
+const exactDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export interface FolderEntry {
   name: string;
@@ -96,8 +97,17 @@ export class ProjectFiles {
     return readText(this.absolute(this.realPath(path)), path, limitBytes);
   }
 
-  readBytes(path: string, limitBytes: number): Uint8Array {
-    return readBytes(this.absolute(this.realPath(path)), path, limitBytes);
+  /** With its byte-order mark, for an edit that must keep it. */
+  readExactly(path: string, limitBytes: number): string {
+    return decodeText(readBytes(this.absolute(this.realPath(path)), path, limitBytes), path, exactDecoder);
+  }
+
+  /** `stem + ending`, with a number between them if that is there, or is `taken`. */
+  freePath(stem: string, ending: string, taken: string[] = []): string {
+    for (let number = 1;; number++) {
+      const path = `${stem}${number > 1 ? `_${number}` : ""}${ending}`;
+      if (!taken.includes(path) && !this.#stat(path, Deno.lstatSync)) return path;
+    }
   }
 
   readIfPresent(path: string, limitBytes: number): string | undefined {
@@ -207,9 +217,9 @@ export function readBytes(absolute: string, name: string, limitBytes: number): U
   });
 }
 
-export function decodeText(bytes: Uint8Array, file: string): string {
+export function decodeText(bytes: Uint8Array, file: string, by = decoder): string {
   try {
-    return decoder.decode(bytes);
+    return by.decode(bytes);
   } catch {
     throw new ProblemError({ file, message: "the file is not UTF-8 text", hint: "Save it with the UTF-8 encoding." });
   }

@@ -39,18 +39,21 @@ const gate = z.strictObject({
   final: about("Whether importing policies are forbidden to replace it.", z.prefault(flag, false)),
 });
 
-const agent = z.optional(z.strictObject({
+export const agentSchema = z.strictObject({
   source: about("The persona: a Markdown file in the project.", text),
   model: oneLine.check(z.refine((model) => !hasTokenPrefix(model), "looks like an API key; name a model instead")),
   temperature: z.prefault(numeric(z.number().check(z.gte(0), z.lte(2))), 0),
-  max_tokens: z.optional(count(1, 100_000_000)),
+  max_tokens: about("The longest reply.", z.optional(count(1, 100_000_000))),
+  context_tokens: about("How much the model holds, prompt and reply together.", z.optional(count(1024, 100_000_000))),
+  timeout: about("Milliseconds allowed for one reply.", z.prefault(count(1, 86_400_000), 600_000)),
   api_base: z.optional(
     z.string().check(z.regex(/^https?:\/\/[^\s@?#]+$/, "must be an http(s) URL with no user, query or fragment")),
   ),
   api_key_env: z.optional(z.string().check(z.regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable"))),
   input_cost_per_1m_tokens_usd: cost,
   output_cost_per_1m_tokens_usd: cost,
-}));
+});
+const agent = z.optional(agentSchema);
 
 const waiver = z.strictObject({
   test: about("The test's path from the project root.", text),
@@ -145,6 +148,7 @@ export const importSchema = z.partial(policySchema, { project: true });
 
 export type PolicyDocument = z.output<typeof policySchema>;
 export type ImportDocument = z.output<typeof importSchema>;
+export type AgentSettings = z.output<typeof agentSchema>;
 export type GateRule = z.output<typeof gate>;
 export type Waiver = z.output<typeof waiver> & { line: number };
 export type Settings = z.output<typeof settings>;

@@ -29,6 +29,9 @@ export const DEPENDENCY_BASELINE = `${STATE_FOLDER}/dependency-baseline.json`;
 export const DRIFT_REPORT = `${REPORTS_FOLDER}/drift.json`;
 export const DRIFT_CANDIDATE = `${REPORTS_FOLDER}/drift-baseline.candidate.json`;
 export const DEPENDENCY_CANDIDATE = `${REPORTS_FOLDER}/dependency-baseline.candidate.json`;
+export const AGENTS_FOLDER = "agents";
+export const AGENT_RUNS_FOLDER = `${STATE_FOLDER}/agent-runs`;
+export const ARCHITECT_FOLDER = `${TESTS_FOLDER}/architect`;
 export const PACKS_FOLDER = "policy-packs";
 export const FIXTURES_FOLDER = "policy-fixtures";
 export const STORIES_FOLDER = "docs/stories";
@@ -36,6 +39,9 @@ export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 
 export const DEFAULT_ENVIRONMENT = "default";
 export const MOST_SHARDS = 1000;
+
+export const ROLES = ["builder", "breaker", "auditor"] as const;
+export type Role = typeof ROLES[number];
 
 export const REPORT_FORMATS = ["json", "junit", "html", "drift"] as const;
 export type ReportFormat = typeof REPORT_FORMATS[number];

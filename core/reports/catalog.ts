@@ -1,3 +1,4 @@
+import { agentBundle } from "../architect/agent_bundle.ts";
 import { artifactManifest } from "./artifacts.ts";
 import { audit } from "./audit.ts";
 import { badges } from "./badges.ts";
@@ -23,6 +24,7 @@ export const READY_REPORTS = {
   "gate-coverage": gateCoverage,
   "traceability": traceability,
   "audit": audit,
+  "agent-bundle": agentBundle,
   "badges": badges,
   "sarif": sarif,
   "artifact-manifest": artifactManifest,

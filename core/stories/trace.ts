@@ -81,7 +81,7 @@ export function traceStories(files: ProjectFiles, policy: Policy): Traceability 
 }
 
 /** `sources.stories` may also name a tracker or a file, which cannot be read as stories. */
-function storiesFolder(files: ProjectFiles, { document }: Policy): string {
+export function storiesFolder(files: ProjectFiles, { document }: Policy): string {
   const written = document.sources?.stories?.replaceAll("\\", "/");
   const path = written && !/^(?:\.\.|\/)|:/.test(written) && files.relativize(written);
   return path && files.kindOf(path) === "folder" ? path : STORIES_FOLDER;

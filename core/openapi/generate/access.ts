@@ -31,7 +31,7 @@ export class Access {
   readonly register?: Operation;
   readonly #schemes: Scheme[];
 
-  constructor(operations: Operation[], resources: Resources) {
+  constructor(operations: Operation[], resources: Pick<Resources, "nounOf">) {
     this.#schemes = [...new Set(operations.flatMap(({ security }) => security.flat()))];
     const open = operations.filter((it) => it.method === "POST" && !it.path.includes("{") && takesPassword(it));
     const logins = open.filter((it) =>

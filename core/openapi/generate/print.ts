@@ -17,7 +17,7 @@ import { Dynamic, isFields, joined, partsOf, unsupported, Upload, type Value } f
 
 const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
-function json(value: Value, indent: string): string {
+export function printJson(value: Value, indent = ""): string {
   if (value instanceof Dynamic) {
     return typeof value.sample === "string"
       ? `"${spell(value.parts, inJsonString)}"`
@@ -29,8 +29,8 @@ function json(value: Value, indent: string): string {
   }
   const inner = `${indent}  `;
   const [open, close, members] = Array.isArray(value)
-    ? ["[", "]", value.map((item) => json(item, inner))]
-    : ["{", "}", Object.entries(value).map(([name, item]) => `"${inJsonString(name)}": ${json(item, inner)}`)];
+    ? ["[", "]", value.map((item) => printJson(item, inner))]
+    : ["{", "}", Object.entries(value).map(([name, item]) => `"${inJsonString(name)}": ${printJson(item, inner)}`)];
   const isShort = members.length === 0 ||
     (open === "[" && !members.some((it) => it.includes("\n")) && members.join().length < 80);
   return isShort
@@ -149,7 +149,7 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
       // Hurl sends the key of a JSON body without its escapes.
       const asJson = isJson(contentType) && !hasEscapedKey(value);
       if (!asJson || contentType !== "application/json") headers.push(["Content-Type", [contentType]]);
-      text = [asJson ? json(value, "") : backticked(partsOf(value))];
+      text = [asJson ? printJson(value) : backticked(partsOf(value))];
     }
   }
   headers.push(...step.headers.map(([name, value]): Pair => [name, partsOf(value)]));

@@ -26,8 +26,6 @@ export interface Vendored {
   overriding: GateInfo[];
 }
 
-const exactText = new TextDecoder("utf-8", { ignoreBOM: true });
-
 export async function vendorPack(request: PackRequest & { name?: string }, ports: JudgePorts): Promise<Vendored> {
   const { files } = ports;
   const remote = new RemoteImports(files, ports.download);
@@ -49,7 +47,7 @@ export async function vendorPack(request: PackRequest & { name?: string }, ports
     : [...pack.files].map(([path, bytes]) => [`${folder}/${path}`, bytes]);
 
   const imported = `${folder}/${entrypoint}`;
-  let text = exactText.decode(files.readBytes(POLICY_FILE, POLICY_SIZE_LIMIT));
+  let text = files.readExactly(POLICY_FILE, POLICY_SIZE_LIMIT);
   if (!before.imports.includes(imported)) {
     text = withValue(text, POLICY_FILE, ["imports", before.document.imports.length], `./${imported}`);
     // Last, so that the policy never imports what is not there.

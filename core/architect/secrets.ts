@@ -1,0 +1,36 @@
+import type { ProjectFiles } from "../platform/project_files.ts";
+import type { Policy } from "../policy/load.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import { environmentNames, loadVariables, type Variable } from "../suite/environment.ts";
+import { PROVIDER_KEYS } from "./models/providers.ts";
+
+/** A shorter value in the shell is a setting, whatever its name. */
+const SHORTEST_SHELL_SECRET = 8;
+
+/** The variables of every environment, and a redactor that knows all their secrets and the shell's. */
+export function knownSecrets(files: ProjectFiles, { document }: Policy, shell: Record<string, string>) {
+  const redactor = new Redactor(document.redaction.names);
+  const variables = new Map<string, Variable>();
+  const sources = [{ shell: {} }, ...environmentNames(files).map((environment) => ({ environment, shell: {} })), {
+    shell,
+  }];
+  for (const source of sources) {
+    for (
+      const [name, variable] of loadVariables(files, {
+        defaults: document.settings.env_defaults,
+        overrides: [],
+        ...source,
+      })
+    ) {
+      if (variable.secret) redactor.learn(variable.text);
+      else redactor.learnNamed(name, variable.text);
+      variables.set(name, variable);
+    }
+  }
+  const keys = [...PROVIDER_KEYS, ...Object.values(document.agents).map((agent) => agent?.api_key_env)];
+  for (const [name, value] of Object.entries(shell)) {
+    const looksSecret = redactor.isSecretName(name) && value.length >= SHORTEST_SHELL_SECRET && !value.startsWith("/");
+    if (looksSecret || keys.includes(name)) redactor.learn(value.trim());
+  }
+  return { variables, redactor };
+}

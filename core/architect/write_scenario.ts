@@ -1,0 +1,122 @@
+// From a model's scenario to a test that is sound: traced to its sources, logged in, and within the guard.
+import { parseMessage } from "../hurl/output.ts";
+import { parseHurl } from "../hurl/parse.ts";
+import type { HurlRunner } from "../hurl/runner.ts";
+import { jsonPathOf } from "../hurl/write.ts";
+import { flatten } from "../openapi/flatten.ts";
+import { requestMediaOf, successOf } from "../openapi/generate/intent.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { isWriting } from "../suite/safety.ts";
+import { operationsFor } from "./grounding/grounding.ts";
+import type { Sources } from "./grounding/sources.ts";
+import { checkModelHurl, needsOf } from "./guard.ts";
+import { printStep, routePathOf } from "./print_scenario.ts";
+import type { Scenario, Step } from "./scenario.ts";
+
+export interface WrittenTest {
+  name: string;
+  text: string;
+  /** The requests that no source knows. */
+  untraced: string[];
+  /** Credentials that the project has yet to set. */
+  needs: string[];
+}
+
+/** `prompt` is the user's own words. Throws what is wrong with the scenario, for the model to mend. */
+export function writeScenario(
+  { name, steps }: Scenario,
+  sources: Sources,
+  prompt: string,
+  tags: string[],
+): WrittenTest {
+  refuseForeignDeletes(steps, prompt);
+  const entries = steps.map((step) => {
+    const path = routePathOf(step).replace(/\?.*/s, "");
+    const operation = sources.operationAt(step.method, path);
+    const route = `${step.method} ${path}`;
+    return {
+      route,
+      operation,
+      isTraced: operation || isKnown(step.method, path, sources),
+      text: printStep(step, operation),
+    };
+  });
+  const login = needsOf(parseHurl(entries.map(({ text }) => text).join(""))).has(sources.token) && loginStep(sources);
+  const untraced = entries.filter(({ isTraced }) => !isTraced).map(({ route }) => route);
+  const called = entries.map(({ operation }) => operation);
+  const subject = operationsFor(sources, prompt).find((it) => called.includes(it));
+  const metadata = {
+    source: "architect",
+    tags: tags.join(","),
+    operation_id: subject?.id,
+    story_id: sources.stories.find(({ id }) => prompt.split(/[^\w-]+/).includes(id))?.id,
+    derived: untraced.length > 0 && "prompt",
+  };
+  const title = name.replace(/[^\p{L}\p{N} ,.'/-]+/gu, " ").replace(/entroping/gi, "").trim() || "test";
+  const text = [
+    `${
+      Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value}\n` : []).join("")
+    }# ${title}\n`,
+    ...login ? [login] : [],
+    ...entries.map(({ isTraced, text }) => (isTraced ? "" : "# Prompt-derived: no source has this request.\n") + text),
+  ].join("\n");
+  if (text.includes("[REDACTED")) {
+    throw new ProblemError({ message: "a value is [REDACTED]", hint: "Use a {{variable}} for a secret." });
+  }
+  return { name: title, text, untraced, needs: checkModelHurl(text, sources, prompt) };
+}
+
+/** Has hurlfmt parse the text. */
+export async function requireValid(hurl: HurlRunner, text: string): Promise<void> {
+  const rejection = await hurl.validate(text);
+  if (!rejection) return;
+  const { title, detail = title, line } = parseMessage(rejection);
+  throw new ProblemError({ message: `Hurl cannot parse "${text.split("\n")[line - 1]?.trim()}": ${detail}` });
+}
+
+/** The user may name the object; a model may not pick one. */
+function refuseForeignDeletes(steps: Step[], prompt: string): void {
+  const made: string[] = [];
+  for (const step of steps) {
+    const path = routePathOf(step);
+    const last = path.replace(/\/?(?:\?.*)?$/s, "").replace(/.*\//, "");
+    const isOwn = made.some((name) => path.includes(`{{${name}`)) || path.includes("{{unique");
+    if (step.method === "DELETE" && !isOwn && step.status !== 404 && !prompt.split(/[^\w-]+/).includes(last)) {
+      throw new ProblemError({
+        message: `DELETE ${path} could delete something that the test did not create`,
+        hint: "Create the object first, capture its id, and delete that.",
+      });
+    }
+    if (isWriting(step.method)) made.push(...step.captures.map(({ name }) => name));
+  }
+}
+
+function isKnown(method: string, path: string, { traffic, graph, stories }: Sources): boolean {
+  const segments = path.split("/");
+  const fits = (template: string[]) =>
+    template.length === segments.length && template.every((it, at) => it === "{id}" || it === segments[at]);
+  return traffic.some((route) => route.method === method && fits(route.path.split("/"))) ||
+    Boolean(graph && /graphql\/?$/i.test(path)) ||
+    stories.some(({ text }) =>
+      text.match(/\/[\w./{}-]*[\w}]/g)?.some((it) => fits(it.replace(/\{\w+\}/g, "{id}").split("/")))
+    );
+}
+
+/** The spec's login, where the project has no token but does have all that the login takes. */
+function loginStep({ login, token, variables }: Sources): string | undefined {
+  const field = login?.token && jsonPathOf(login.token);
+  if (!login || !field || variables.has(token)) return undefined;
+  const { operation } = login;
+  const { schema, type = "" } = requestMediaOf(operation) ?? {};
+  const required = schema ? flatten(schema).required : [];
+  if (required.length === 0 || !required.every((name) => variables.has(name))) return undefined;
+  return printStep({
+    method: "POST",
+    path: operation.path,
+    headers: type.includes("form") ? [{ name: "Content-Type", value: type }] : [],
+    body: required.map((field) => ({ field, value: `{{${field}}}` })),
+    status: Number(successOf(operation)?.status) || 200,
+    captures: [{ name: token, field }],
+    asserts: [],
+  }, operation);
+}
