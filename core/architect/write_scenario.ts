@@ -24,11 +24,12 @@ export interface WrittenTest {
 
 /** `prompt` is the user's own words. Throws what is wrong with the scenario, for the model to mend. */
 export function writeScenario(
-  { name, steps }: Scenario,
+  { name, steps: given }: Scenario,
   sources: Sources,
   prompt: string,
   tags: string[],
 ): WrittenTest {
+  const steps = given.map((step, at) => withSlotsFilled(step, given.slice(0, at)));
   refuseForeignDeletes(steps, prompt);
   const entries = steps.map((step) => {
     const path = routePathOf(step).replace(/\?.*/s, "");
@@ -72,6 +73,16 @@ export async function requireValid(hurl: HurlRunner, text: string): Promise<void
   if (!rejection) return;
   const { title, detail = title, line } = parseMessage(rejection);
   throw new ProblemError({ message: `Hurl cannot parse "${text.split("\n")[line - 1]?.trim()}": ${detail}` });
+}
+
+/** A model that copies `/notes/{id}` from the spec after capturing an id means that id. */
+function withSlotsFilled(step: Step, earlier: Step[]): Step {
+  const captures = earlier.flatMap(({ captures }) => captures);
+  const path = step.path.replace(/(?<!\{)\{(\w+)\}(?!\})/g, (whole, slot) => {
+    const capture = captures.findLast(({ name }) => name === slot) ?? captures.findLast(({ field }) => field === slot);
+    return capture ? `{{${capture.name}}}` : whole;
+  });
+  return { ...step, path };
 }
 
 /** The user may name the object; a model may not pick one. */

@@ -1,0 +1,23 @@
+/** For the demo shop: who is asked, what, and the operation that the prompt names. */
+export const PROMPTS = [
+  ["builder", "Check that the health endpoint reports ok", "GET /health"],
+  ["builder", "List the products and check that the items are a list", "GET /products"],
+  ["builder", "Product 1 has a name and a price", "GET /products/{id}"],
+  ["builder", "Log in with the demo email and password and expect a token", "POST /login"],
+  ["builder", "A signed-in user can read their own profile", "GET /me"],
+  ["builder", "Create a product called Mug that costs 900 cents", "POST /products"],
+  ["builder", "Create a product, then delete it", "DELETE /products/{id}"],
+  ["builder", "Create a product and update its price to 1500 cents", "PUT /products/{id}"],
+  ["builder", "Place an order for two of product 1 and check the quantity", "POST /orders"],
+  ["builder", "Place an order for product 2, then fetch that order by its id", "GET /orders/{id}"],
+  ["builder", "Order product 1 and cancel the order", "DELETE /orders/{id}"],
+  ["builder", "GET /products/2 returns the id 2", "GET /products/{id}"],
+  ["breaker", "Reading the profile without a token is refused", "GET /me"],
+  ["breaker", "A login with the wrong password gets 401", "POST /login"],
+  ["breaker", "Product 999999 does not exist", "GET /products/{id}"],
+  ["breaker", "Creating a product with a negative price is rejected", "POST /products"],
+  ["breaker", "Creating a product without a name fails validation", "POST /products"],
+  ["breaker", "An order with a quantity of 0 is rejected", "POST /orders"],
+  ["breaker", "Anonymous users cannot place an order", "POST /orders"],
+  ["breaker", "Fetch an order that does not exist", "GET /orders/{id}"],
+];
