@@ -3,10 +3,9 @@ import { toDotPath } from "zod/v4/core";
 import { someOf } from "../document/wording.ts";
 import type { Policy } from "../policy/load.ts";
 import { agentSchema, type AgentSettings } from "../policy/schema.ts";
-import { ProblemError } from "../problems/problem.ts";
+import { type Problem, ProblemError } from "../problems/problem.ts";
 import type { Role } from "../project/layout.ts";
 import type { RunPorts } from "../run/run.ts";
-import { redactProblem } from "../secrets/problems.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import type { ChatReply, Endpoint, Message, OpenModel } from "./models/model.ts";
 import { DEFAULT_MODEL, endpointOf, staysOnThisMachine } from "./models/providers.ts";
@@ -110,7 +109,7 @@ export class Agent {
         return await task.accept(reply);
       } catch (error) {
         if (!(error instanceof ProblemError)) throw error;
-        const problems = error.problems.slice(0, MOST_COMPLAINTS).map((it) => redactProblem(this.redactor, it));
+        const problems = error.problems.slice(0, MOST_COMPLAINTS).map((it) => this.#masked(it));
         if (attempt === MOST_ATTEMPTS) {
           throw new InvalidReply(
             `${this.settings.model} gave no usable reply in ${attempt} attempts: ${
@@ -130,6 +129,11 @@ export class Agent {
         ];
       }
     }
+  }
+
+  /** A problem may quote the provider or the model. */
+  #masked({ message, hint }: Problem): Problem {
+    return { message: this.redactor.maskKnown(message), hint };
   }
 
   #instructions({ rules, schema }: Pick<Task<unknown, unknown>, "rules" | "schema">): string {
@@ -168,7 +172,7 @@ export class Agent {
       if (signal.aborted) throw new ProblemError({ message: "cancelled, and nothing was written" });
       if (!(error instanceof ProblemError)) throw error;
       throw new ProblemError(
-        error.problems.map((it) => redactProblem(this.redactor, { ...it, message: `${this.role}: ${it.message}` })),
+        error.problems.map((it) => this.#masked({ ...it, message: `${this.role}: ${it.message}` })),
       );
     } finally {
       signal.removeEventListener("abort", cancel);

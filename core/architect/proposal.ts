@@ -7,6 +7,7 @@ import { groundingFor } from "./grounding/grounding.ts";
 import { readSources } from "./grounding/sources.ts";
 import type { Manifest } from "./manifest.ts";
 import { staysOnThisMachine } from "./models/providers.ts";
+import { redactProse } from "./secrets.ts";
 
 export interface PromptRequest {
   prompt: string;
@@ -41,7 +42,7 @@ export async function consult(request: PromptRequest, ports: AgentPorts) {
       hint: "--send-traffic allows it.",
     });
   }
-  const prompt = sources.redactor.redact(request.prompt.trim());
+  const prompt = redactProse(sources.redactor, request.prompt.trim());
   return {
     sources,
     agent,

@@ -1,6 +1,6 @@
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
-import { Redactor } from "../secrets/redactor.ts";
+import { HARD_TO_GUESS, Redactor } from "../secrets/redactor.ts";
 import { environmentNames, loadVariables, type Variable } from "../suite/environment.ts";
 import { PROVIDER_KEYS } from "./models/providers.ts";
 
@@ -33,4 +33,14 @@ export function knownSecrets(files: ProjectFiles, { document }: Policy, shell: R
     if (looksSecret || keys.includes(name)) redactor.learn(value.trim());
   }
   return { variables, redactor };
+}
+
+/** In a sentence, a secret may follow its name with only a word between, as in "the password is hunter2". */
+export function redactProse(redactor: Redactor, text: string): string {
+  for (
+    const [, name = "", value = ""] of text.matchAll(/\b([\w-]{2,40})(?=(?:[:=]| is|) +["'`]?([^\s"'`]*[^\s"'`.,;)]))/g)
+  ) {
+    if (HARD_TO_GUESS.test(value) && redactor.isSecretName(name)) redactor.learn(value);
+  }
+  return redactor.redact(text);
 }

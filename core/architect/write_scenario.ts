@@ -29,7 +29,7 @@ export function writeScenario(
   prompt: string,
   tags: string[],
 ): WrittenTest {
-  const steps = given.map((step, at) => withSlotsFilled(step, given.slice(0, at)));
+  const steps = asMeant(given);
   refuseForeignDeletes(steps, prompt);
   const entries = steps.map((step) => {
     const path = routePathOf(step).replace(/\?.*/s, "");
@@ -75,14 +75,26 @@ export async function requireValid(hurl: HurlRunner, text: string): Promise<void
   throw new ProblemError({ message: `Hurl cannot parse "${text.split("\n")[line - 1]?.trim()}": ${detail}` });
 }
 
-/** A model that copies `/notes/{id}` from the spec after capturing an id means that id. */
-function withSlotsFilled(step: Step, earlier: Step[]): Step {
-  const captures = earlier.flatMap(({ captures }) => captures);
-  const path = step.path.replace(/(?<!\{)\{(\w+)\}(?!\})/g, (whole, slot) => {
-    const capture = captures.findLast(({ name }) => name === slot) ?? captures.findLast(({ field }) => field === slot);
-    return capture ? `{{${capture.name}}}` : whole;
+/**
+ * Mends the slips that have only one reading: `/notes/{id}` after an id was captured, an assert on a capture's name,
+ * and a capture that nothing uses, which could only fail.
+ */
+function asMeant(steps: Step[]): Step[] {
+  const filled = steps.map((step, at) => {
+    const earlier = steps.slice(0, at).flatMap(({ captures }) => captures);
+    const path = step.path.replace(/(?<!\{)\{(\w+)\}(?!\})/g, (whole, slot) => {
+      const capture = earlier.findLast(({ name }) => name === slot) ??
+        earlier.findLast(({ field }) => field.split(".").at(-1) === slot);
+      return capture ? `{{${capture.name}}}` : whole;
+    });
+    const asserts = step.asserts.map((it) => ({
+      ...it,
+      field: step.captures.find(({ name }) => name === it.field)?.field ?? it.field,
+    }));
+    return { ...step, path, asserts };
   });
-  return { ...step, path };
+  const used = new Set(JSON.stringify(filled).match(/(?<=\{\{ *)[\w-]+/g));
+  return filled.map((step) => ({ ...step, captures: step.captures.filter(({ name }) => used.has(name)) }));
 }
 
 /** The user may name the object; a model may not pick one. */

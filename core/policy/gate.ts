@@ -104,7 +104,7 @@ function compileGate(
   };
 }
 
-function parseGateAssert(source: string): Assert | undefined {
+export function parseGateAssert(source: string): Assert | undefined {
   if (source.toLowerCase().replace(/\s+/g, " ") === CONTRACT_GATE) return undefined;
   if (/^response\b/i.test(source)) {
     throw new ProblemError({ message: 'unknown query "response"', hint: `Did you mean "${CONTRACT_GATE}"?` });

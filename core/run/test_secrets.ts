@@ -1,7 +1,8 @@
 // Where a test's secrets show up, and how a result is cleared of them.
 import type { HurlEntryResult } from "../hurl/output.ts";
 import { parseAssert } from "../hurl/checks.ts";
-import { literalOf, type Term } from "../hurl/syntax.ts";
+import { literalOf } from "../hurl/syntax.ts";
+import { readsSecret } from "../secrets/asserts.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { MASK } from "../secrets/value_set.ts";
 import type { DataRow } from "../suite/data_rows.ts";
@@ -50,14 +51,6 @@ export function learnFromAttempt(redactor: Redactor, attempt: HurlEntryResult, p
   if (attempt.curl_cmd && / --(?:data|form) /.test(attempt.curl_cmd)) {
     redactor.learnFrom(attempt.curl_cmd.slice(0, SEARCHED_LENGTH));
   }
-}
-
-function readsSecret(redactor: Redactor, { name, argument }: Term): boolean {
-  const text = literalOf(argument) ?? "";
-  if (name === "cookie") return !/\[(?!value)/i.test(text);
-  // Of a path, only the last name is the value's own: `$.session.user` is not a secret.
-  const own = name === "regex" ? undefined : text.match(/[A-Za-z_][\w-]*(?![\w(-])/g)?.at(-1);
-  return own !== undefined && redactor.isSecretName(own);
 }
 
 /** A failed check of a secret field shows that field's values with no name beside them. */

@@ -1,5 +1,6 @@
 import { type Operation, routeOf, shapeOf } from "../../openapi/spec.ts";
 import { redactGate } from "../../secrets/policy.ts";
+import { redactProse } from "../secrets.ts";
 import { described, operationText } from "./operations.ts";
 import { clipped, type Described, fitted, ranked } from "./relevance.ts";
 import type { Sources } from "./sources.ts";
@@ -25,7 +26,7 @@ export function groundingFor(sources: Sources, prompt: string, room: number, wit
     gates.map(({ gate, condition }) => condition === "true" ? gate : `${gate}, if ${condition}`),
   );
   const told = bestOf(stories, ({ id, text }) => ({ name: id, about: text }), prompt).slice(0, MOST_STORIES);
-  add(0.25, "Stories", told.map(({ text }) => clipped(redactor.redact(text.trim()), TEXT_LENGTH)));
+  add(0.25, "Stories", told.map(({ text }) => clipped(redactProse(redactor, text.trim()), TEXT_LENGTH)));
   const recorded = bestOf(withTraffic ? traffic : [], ({ path }) => ({ name: path }), prompt, !spec);
   add(spec ? 0.15 : 0.6, "Recorded requests", recorded.map(({ example }) => example));
   for (const { name, spec: { operations } } of dependencies) {

@@ -1,5 +1,5 @@
 // What the project knows about its API, read once.
-import { capturesOf, literalOf } from "../../hurl/syntax.ts";
+import { assertsOf, capturesOf, literalOf } from "../../hurl/syntax.ts";
 import { Access } from "../../openapi/generate/access.ts";
 import { parseSpec } from "../../openapi/load/load.ts";
 import { loadSpec, SPEC_SIZE_LIMIT } from "../../openapi/project_spec.ts";
@@ -12,6 +12,7 @@ import { type Problem, ProblemError } from "../../problems/problem.ts";
 import { TESTS_FOLDER } from "../../project/layout.ts";
 import type { FieldPath } from "../../project/yaml_file.ts";
 import type { RunPorts } from "../../run/run.ts";
+import { learnFromAssert } from "../../secrets/asserts.ts";
 import type { Redactor } from "../../secrets/redactor.ts";
 import { readStories } from "../../stories/stories.ts";
 import { storiesFolder } from "../../stories/trace.ts";
@@ -48,6 +49,9 @@ export async function readSources({ files, download, shell }: Omit<RunPorts, "hu
   const { sources: { spec: specPath, graph } = {}, dependencies } = policy.document;
   const { redactor, variables } = knownSecrets(files, policy, shell);
   const tests = discoverTests(files, [TESTS_FOLDER]).map((path) => loadTest(files, path));
+  for (const assert of tests.flatMap(({ parsed }) => parsed?.entries.flatMap(assertsOf) ?? [])) {
+    learnFromAssert(redactor, assert);
+  }
   const captured = tests.filter(({ metadata }) => metadata.phase === "setup" && !metadata.values.has("data"))
     .flatMap(({ parsed }) => parsed?.entries.flatMap(capturesOf) ?? []).flatMap(({ name }) => literalOf(name) ?? []);
   const names = [...new Set(["base_url", ...captured, ...variables.keys()])];
