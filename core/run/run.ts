@@ -1,25 +1,22 @@
 import type { HurlRunner } from "../hurl/runner.ts";
-import { hurlSupport } from "../hurl/version.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { loadPolicy, requireProject } from "../policy/load.ts";
 import { type Download, RemoteImports } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
 import { DEFAULT_ENVIRONMENT, HISTORY, REPORT_FILES, TIMINGS } from "../project/layout.ts";
-import { verifyGates } from "../replay/verify_gates.ts";
 import { runArtifacts, writeArtifacts } from "../reports/run_reports.ts";
-import { redactGate } from "../secrets/policy.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { wrongBaseNotice } from "../suite/base_url.ts";
-import { describeSelection, formatsOf, resolveSelection, type RunRequest } from "../suite/selection.ts";
+import { formatsOf, resolveSelection, type RunRequest } from "../suite/selection.ts";
 import { hurlProgramOf } from "./connection.ts";
 import { Copies } from "./copies.ts";
-import type { RunCompleted, RunEvent, RunStarted } from "./events.ts";
+import type { RunCompleted, RunEvent } from "./events.ts";
 import { readHistory, renderHistory } from "./history.ts";
 import { Journal, type RunListener } from "./journal.ts";
-import { planRun, type RunPlan } from "./plan.ts";
-import { plannedGateIds } from "./prepare.ts";
+import { announce, checkedPlan, started } from "./opening.ts";
+import type { RunPlan } from "./plan.ts";
 import { outcomeIn } from "./result.ts";
 import { runStages } from "./stages.ts";
 import { finishedResults, hasPassed, type RunState } from "./state.ts";
@@ -56,6 +53,7 @@ export async function runTests(
   requireProject(files);
   const logFailure = new AbortController();
   const journal = new Journal(files, listener, () => logFailure.abort());
+  const emit = (event: RunEvent) => journal.emit(event);
   let copies: Copies | undefined;
   let removal: Promise<void> | undefined;
   let redactor = new Redactor();
@@ -68,21 +66,11 @@ export async function runTests(
       journal.emit(started(selection ?? request));
     }
     const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
-    const program = hurlProgramOf(files, policy);
-    const hurl = ports.hurl(program);
+    const hurl = ports.hurl(hurlProgramOf(files, policy));
     const staged = copies = new Copies(hurl);
-    // Hurl examines the gates while the tests are read.
-    const [support, verified, planned] = await Promise.allSettled([
-      hurl.version("hurl").then((line) => hurlSupport(line, program)),
-      verifyGates(hurl, policy.gates),
-      planRun(files, policy, selection, ports.shell, (index, text) => staged.add(index, text)),
-    ]);
-    const { version = "", problem } = settled(support);
-    if (problem) throw new ProblemError(problem);
-    settled(verified);
-    const plan = settled(planned);
+    const { plan, version } = await checkedPlan(policy, selection, ports, hurl, staged);
     redactor = redactorFor(plan);
-    announce(journal, plan, version, redactor);
+    announce(emit, plan, version, redactor);
     const formats = formatsOf(selection);
     const drift = formats.includes("drift") ? await (await import("../drift/drift.ts")).startDrift(files) : undefined;
     const publish = (state: RunState, more: [string, string][]) => {
@@ -102,7 +90,6 @@ export async function runTests(
     const timings = readTimings(files);
     const knownAtStart = redactor.known;
     const place = { cwd: files.root, folder: staged.folder };
-    const emit = (event: RunEvent) => journal.emit(event);
     const venue = { hurl, place, timings, redactor, emit, witness: drift?.witness };
     let isWhole;
     try {
@@ -141,46 +128,6 @@ export async function runTests(
     await (removal ?? copies?.remove());
   }
   return journal.flush();
-}
-
-function settled<T>(result: PromiseSettledResult<T>): T {
-  if (result.status === "rejected") throw result.reason;
-  return result.value;
-}
-
-function started(request: RunRequest): RunStarted {
-  return {
-    event: "run_started",
-    run_id: crypto.randomUUID(),
-    started_at: new Date().toISOString(),
-    environment: request.env ?? DEFAULT_ENVIRONMENT,
-    selection: describeSelection(request),
-    tag_filters: request.tags ?? [],
-    tag_expression: request.tagExpression ?? null,
-    operation_ids: request.operationIds ?? [],
-    changed_from: request.changedFrom ?? null,
-    report_formats: request.reports ?? [],
-    parallel: request.parallel ?? false,
-    fail_fast: request.failFast ?? false,
-    drift_check: request.driftCheck ?? false,
-  };
-}
-
-function announce(journal: Journal, plan: RunPlan, hurl_version: string, redactor: Redactor): void {
-  const gates = plan.gates.map(({ info }) => redactGate(redactor, info));
-  const { policy: { document: { project } }, lanes, shard } = plan;
-  journal.emit({ event: "run_planned", project, gates, lanes, hurl_version, shard });
-  for (const notice of plan.notices) journal.emit({ event: "notice", ...redactProblem(redactor, notice) });
-  for (const test of plan.tests) {
-    const { path, metadata: { tags, values, phase } } = test;
-    const row = test.row && { file: test.row.file, line: test.row.line };
-    const operation_id = values.get("operation_id") ?? null;
-    journal.emit({ event: "test_selected", path, phase, row, tags, operation_id, rule_ids: plannedGateIds(test) });
-  }
-  if (!plan.noMatch) return;
-  const discovered_count = plan.selection.candidates.length;
-  const counts = { selected_count: 0, skipped_count: discovered_count, discovered_count } as const;
-  journal.emit({ event: "selection_no_match", message: plan.noMatch.message, ...counts });
 }
 
 /** Waivers that this run shows to be doing nothing, in every row of their test. */

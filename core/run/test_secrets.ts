@@ -15,8 +15,10 @@ const SHOWN_LENGTH = 4000;
 const SEARCHED_LENGTH = 16 * SHOWN_LENGTH;
 
 /** A redactor that already knows the secret ones among the variables. */
-export function redactorFor({ policy, variables, tests, connection }: RunPlan): Redactor {
-  const redactor = new Redactor(policy.document.redaction.names);
+export function redactorFor(
+  { policy, variables, tests, connection }: RunPlan,
+  redactor = new Redactor(policy.document.redaction.names),
+): Redactor {
   for (const given of [variables, ...tests.map(({ row }) => row?.variables)]) {
     for (const [name, { text, secret }] of given ?? []) {
       if (secret) redactor.learn(text);

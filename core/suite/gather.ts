@@ -99,7 +99,7 @@ export class Gathering {
   /** A file that cannot be read fails later, if it is selected. */
   #read(path: string): string | undefined {
     try {
-      return this.files.read(path, TEST_SIZE_LIMIT);
+      return this.selection.drafts?.get(path) ?? this.files.read(path, TEST_SIZE_LIMIT);
     } catch {
       return undefined;
     }

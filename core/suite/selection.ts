@@ -37,6 +37,8 @@ export interface Selection extends RunRequest {
   candidates: string[];
   /** The project's other files, among which there may be a setup or teardown. */
   others: string[];
+  /** The text of candidates that are not on disk, or that are to run as other text, by path. */
+  drafts?: Map<string, string>;
   suiteFile?: string;
   protected?: boolean;
   safety?: string;

@@ -6,7 +6,11 @@ export function startModel(...replies) {
   const calls = [];
   const closing = Promise.withResolvers();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
-    const call = { path: new URL(request.url).pathname, headers: Object.fromEntries(request.headers), ...await request.json() };
+    const call = {
+      path: new URL(request.url).pathname,
+      headers: Object.fromEntries(request.headers),
+      ...await request.json(),
+    };
     const next = replies[Math.min(calls.push(call), replies.length) - 1];
     const reply = await Promise.race([typeof next === "function" ? next(call) : next, closing.promise]);
     if (reply instanceof Response) return reply.clone();
@@ -14,7 +18,10 @@ export function startModel(...replies) {
     const content = isCutOff ? reply.text : typeof reply === "string" ? reply : JSON.stringify(reply);
     const [message, reason] = [{ role: "assistant", content }, isCutOff ? "length" : "stop"];
     if (call.path !== "/api/chat") {
-      return Response.json({ choices: [{ message, finish_reason: reason }], usage: { prompt_tokens: 1000, completion_tokens: 100 } });
+      return Response.json({
+        choices: [{ message, finish_reason: reason }],
+        usage: { prompt_tokens: 1000, completion_tokens: 100 },
+      });
     }
     const end = { message: { content: "" }, done: true, done_reason: reason, prompt_eval_count: 1000, eval_count: 100 };
     return new Response(`${JSON.stringify({ message, done: false })}\n${JSON.stringify(end)}\n`);
@@ -27,7 +34,11 @@ export function startModel(...replies) {
     shown: () => calls.at(-1).messages.map(({ content }) => content).join("\n"),
     /** The policy's `agents`, all on this server. Their personas are in `PERSONAS`. */
     agents: (more = {}) =>
-      Object.fromEntries(["builder", "breaker", "auditor"].map((role) => [role, { source: "persona.md", model: "ollama/m", api_base: url, ...more }])),
+      Object.fromEntries(
+        ["builder", "breaker", "auditor"].map((
+          role,
+        ) => [role, { source: "persona.md", model: "ollama/m", api_base: url, ...more }]),
+      ),
     async [Symbol.asyncDispose]() {
       closing.resolve(new Response("", { status: 500 }));
       await server.shutdown();
