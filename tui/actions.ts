@@ -20,7 +20,7 @@ function whyNoRun({ state: { project, ownRun } }: Session): string | false {
   return isRunning(project) && project.origin === "elsewhere" && "A run is going on in another terminal.";
 }
 
-function runBinding(
+export function runBinding(
   session: Session,
   binding: Pick<Binding, "keys" | "label" | "hint" | "disabled">,
   request: () => RunRequest,
@@ -34,7 +34,7 @@ function runBinding(
       paragraph(`This run is protected. Tests that write are blocked unless their safety allows it.`),
     ],
   };
-  const ask = () => session.set({ overlay: { kind: "confirm", question, yes: { label: "run", act: run }, scroll: 0 } });
+  const ask = () => session.confirm(question, "run", run);
   const act = suite?.protected || isInProtected(session.state, env) ? ask : run;
   return { ...binding, group: "action", disabled: whyNoRun(session) || binding.disabled, act };
 }

@@ -13,6 +13,7 @@ import { isList } from "./page.ts";
 import type { Session } from "./session.ts";
 
 const SMALLEST = { columns: 40, rows: 12 };
+const LONGEST_PASTE = 4000;
 
 export function App({ session }: { session: Session }) {
   const state = useSyncExternalStore(session.subscribe, () => session.state);
@@ -31,11 +32,11 @@ export function App({ session }: { session: Session }) {
     }).finally(() => stdin.resume());
   useInput((input, key) => keysIn(input, key).forEach((name) => press(session, name, size)));
   // Pasted text must never be taken for commands.
-  usePaste((text) => {
-    for (const character of frame.dialog?.type ? text.replace(/\s+/g, " ").slice(0, 200) : "") {
-      frameOf(session, session.state, size.columns, size.rows).dialog?.type?.(character);
-    }
-  });
+  usePaste((text) =>
+    frameOf(session, session.state, size.columns, size.rows).dialog?.paste?.(
+      text.replace(/[\s\p{C}]+/gu, " ").slice(0, LONGEST_PASTE),
+    )
+  );
 
   if (window.columns < size.columns || window.rows < size.rows) {
     return <Line spans={cut([`Studio needs ${SMALLEST.columns}×${SMALLEST.rows}. q quits.`], window.columns)} />;

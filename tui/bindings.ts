@@ -92,7 +92,7 @@ function studioBindings(session: Session): Binding[] {
   const pane = PANES.findIndex(({ name }) => name === navigation.pane);
   const goTo = (at: number) => () => session.dispatch({ kind: "pane", pane: PANES.at(at % PANES.length)?.name ?? "" });
   const question = { title: "Quit?", blocks: [paragraph("A run is going on. Quitting cancels it.")] };
-  const quit = { label: "quit", act: () => void session.quit() };
+  const quit = () => void session.quit();
   return [
     ...PANES.map(({ name }, at): Binding => ({
       keys: [`${at + 1}`],
@@ -106,7 +106,11 @@ function studioBindings(session: Session): Binding[] {
       keys: ["Ctrl-R"],
       label: "Read the project again",
       group: "view",
-      disabled: ownRun ? "A run is going on." : session.state.capture.recording && "Traffic is being recorded.",
+      disabled: ownRun
+        ? "A run is going on."
+        : session.state.architect.activity
+        ? "The Architect is at work."
+        : session.state.capture.recording && "Traffic is being recorded.",
       act: () => session.reload(),
     },
     {
@@ -127,7 +131,7 @@ function studioBindings(session: Session): Binding[] {
       keys: ["q"],
       label: "Quit",
       group: "view",
-      act: ownRun ? () => session.set({ overlay: { kind: "confirm", question, yes: quit, scroll: 0 } }) : quit.act,
+      act: ownRun ? () => session.confirm(question, "quit", quit) : quit,
     },
   ];
 }

@@ -4,7 +4,6 @@ import { problemsOf } from "../core/problems/problem.ts";
 import type { CaptureRequest } from "../core/traffic/capture.ts";
 import { whyNothing } from "../core/traffic/capture_document.ts";
 import type { FreezeRequest } from "../core/traffic/freeze/freeze.ts";
-import type { Engine } from "../workers/engine/api.ts";
 import type { Session } from "./session.ts";
 import type { Capture } from "./state/capture.ts";
 
@@ -19,7 +18,7 @@ export class CaptureSession {
   #isLooking = false;
   #recording?: Promise<void>;
 
-  constructor(private session: Session, private engine: () => Engine | undefined) {}
+  constructor(private session: Session) {}
 
   /** A page says what it shows, and that is then kept fresh for as long as the pane is open. */
   need(query: TrafficQuery): void {
@@ -33,7 +32,7 @@ export class CaptureSession {
     this.#set({ recording: {} });
     const update = (change: Capture["recording"]) =>
       this.#set({ recording: { ...this.session.state.capture.recording, ...change } });
-    this.#recording = this.engine()?.capture(request, (event) => {
+    this.#recording = this.session.engine?.capture(request, (event) => {
       if (event.kind === "started") {
         update({ start: event.start });
         return onStart(event.start.sessionId);
@@ -54,13 +53,13 @@ export class CaptureSession {
   /** Resolves once all that was recorded is stored. */
   async stop(): Promise<void> {
     if (!this.session.state.capture.recording) return;
-    await this.engine()?.stopCapture().catch(() => {});
+    await this.session.engine?.stopCapture().catch(() => {});
     await this.#recording;
   }
 
   async preview(request: FreezeRequest): Promise<void> {
     this.#set({ freezing: { request } });
-    const outcome = await this.engine()?.previewFreeze(request).then(
+    const outcome = await this.session.engine?.previewFreeze(request).then(
       (preview) => ({ preview }),
       (error) => ({ problems: problemsOf(error) }),
     );
@@ -69,7 +68,7 @@ export class CaptureSession {
 
   async write(path: string): Promise<void> {
     try {
-      await this.engine()?.writeFreeze();
+      await this.session.engine?.writeFreeze();
       this.session.dispatch({ kind: "back" });
       this.session.say("good", `Wrote ${path}. It is now among the tests.`);
     } catch (error) {
@@ -83,7 +82,7 @@ export class CaptureSession {
   }
 
   async #look(): Promise<void> {
-    const [engine, query, startedAt] = [this.engine(), this.#query, performance.now()];
+    const [engine, query, startedAt] = [this.session.engine, this.#query, performance.now()];
     if (!engine || this.session.state.navigation.pane !== "Capture") return this.#timer = undefined;
     this.#isLooking = true;
     const change = await engine.lookAtTraffic(JSON.parse(query))
@@ -92,7 +91,7 @@ export class CaptureSession {
         (error) => this.session.state.capture.problems ? undefined : { problems: problemsOf(error) },
       );
     this.#isLooking = false;
-    if (!this.engine()) return;
+    if (!this.session.engine) return;
     this.#lookIn(query === this.#query ? Math.max(LOOK_MS, REST_PER_MS * (performance.now() - startedAt)) : 0);
     if (change) this.#set(change);
   }

@@ -1,4 +1,4 @@
-import { type Block, fields, type Inline, section, toned } from "../core/document/blocks.ts";
+import { type Block, fields, type Inline, paragraph, section, toned } from "../core/document/blocks.ts";
 import { movement } from "./bindings.ts";
 import { lastScroll } from "./components/detail_panel.tsx";
 import { inside, type Size } from "./components/panel.tsx";
@@ -17,6 +17,7 @@ export interface Dialog {
   bindings: Binding[];
   /** Takes the keys that no binding has. */
   type?(key: string): void;
+  paste?(text: string): void;
 }
 
 const DIALOG_COLUMNS = 80;
@@ -62,6 +63,7 @@ export function dialogFor(overlay: Overlay, session: Session, pageBindings: Bind
           ...arrows.map((it) => ({ ...it, keys: it.keys.slice(0, 1) })),
         ],
         type: (key) => narrow(typed(filter, key) ?? filter),
+        paste: (pasted) => narrow(filter + pasted),
       };
     }
     case "help": {
@@ -77,12 +79,17 @@ export function dialogFor(overlay: Overlay, session: Session, pageBindings: Bind
     }
     case "input": {
       const { question, text, submit } = overlay;
-      const lines = wrapped(question.blocks, inside({ ...room, columns }).columns);
+      // The footer has room only for the end of a long text.
+      const tail = [...text].slice(-Math.floor(room.columns / 2)).join("");
+      const whole = tail === text ? [] : [paragraph(), paragraph(toned("accent", text))];
+      const lines = wrapped([...question.blocks, ...whole], inside({ ...room, columns }).columns);
+      const size = fitted(columns, lines.length);
       return {
-        box: { title: [question.title], size: fitted(columns, lines.length), lines, scroll: 0 },
-        prompt: [toned("accent", "› "), text],
+        box: { title: [question.title], size, lines, scroll: lastScroll(lines, size) },
+        prompt: [toned("accent", tail === text ? "› " : "› …"), tail],
         bindings: [closing(["Enter"], "go on", () => submit(text.trim())), closing(["Esc"], "cancel")],
         type: (key) => show({ ...overlay, text: typed(text, key) ?? text }),
+        paste: (pasted) => show({ ...overlay, text: text + pasted }),
       };
     }
     case "palette": {
@@ -112,6 +119,7 @@ export function dialogFor(overlay: Overlay, session: Session, pageBindings: Bind
           ...moves.map((it) => ({ ...it, keys: it.keys.slice(0, 1) })),
         ],
         type: (key) => show({ ...overlay, query: typed(query, key) ?? query, cursor: 0 }),
+        paste: (pasted) => show({ ...overlay, query: query + pasted, cursor: 0 }),
       };
     }
   }

@@ -8,6 +8,8 @@ import type { Sibling } from "../workers/host.ts";
 import { ArchitectSession } from "./architect_session.ts";
 import { CaptureSession } from "./capture_session.ts";
 import type { Binding } from "./keymap.ts";
+import { Lookups } from "./lookups.ts";
+import type { Detail } from "./page.ts";
 import { IDLE_ARCHITECT } from "./state/architect.ts";
 import { START } from "./state/navigation.ts";
 import { isRunning, type ProjectAction, UNKNOWN_PROJECT } from "./state/project.ts";
@@ -36,8 +38,9 @@ export class Session {
   state: Studio;
   /** Lends the terminal to another program. The app sets it once it holds the terminal. */
   suspend = (use: () => Promise<void>) => use();
-  readonly architect: ArchitectSession = new ArchitectSession(this, () => this.#engine?.api);
-  readonly capture: CaptureSession = new CaptureSession(this, () => this.#engine?.api);
+  readonly architect: ArchitectSession = new ArchitectSession(this);
+  readonly lookups: Lookups = new Lookups(this);
+  readonly capture: CaptureSession = new CaptureSession(this);
   #listener?: () => void;
   #engine?: Sibling<Engine>;
   #pending: ProjectAction[] = [];
@@ -47,7 +50,18 @@ export class Session {
   #isQuitting = false;
 
   constructor(options: RunOptions, readonly ports: StudioPorts) {
-    this.state = { options, project: UNKNOWN_PROJECT, architect: IDLE_ARCHITECT, capture: {}, navigation: START };
+    this.state = {
+      options,
+      project: UNKNOWN_PROJECT,
+      architect: IDLE_ARCHITECT,
+      capture: {},
+      found: new Map(),
+      navigation: START,
+    };
+  }
+
+  get engine(): Engine | undefined {
+    return this.#engine?.api;
   }
 
   readonly subscribe = (listener: () => void) => {
@@ -56,9 +70,11 @@ export class Session {
   };
 
   dispatch(action: Action): void {
-    this.state = reduce(this.state, action);
+    const before = this.state;
+    const { navigation, project } = this.state = reduce(before, action);
+    const hasEnded = project.run.completed && project.run.completed !== before.project.run.completed;
+    if (hasEnded || navigation.pane !== before.navigation.pane) this.lookups.outdate();
     this.#listener?.();
-    this.architect.refresh();
   }
 
   set(change: (Action & { kind: "set" })["change"]): void {
@@ -74,17 +90,28 @@ export class Session {
     this.say("bad", `${message}. ${hint}`);
   }
 
+  confirm(question: Detail, label: string, act: () => void): void {
+    this.set({ overlay: { kind: "confirm", question, yes: { label, act }, scroll: 0 } });
+  }
+
+  /** Has the engine change something, and says the sentence that `act` gives. */
+  perform(act: (engine: Engine) => Promise<string>): void {
+    this.#attempt(
+      this.engine && act(this.engine).then((sentence) => (this.lookups.outdate(), this.say("good", sentence))),
+    );
+  }
+
   /** Starts following the project, afresh if it was already. */
   connect(): void {
     this.#disconnect();
     const engine = this.#engine = this.ports.openEngine();
     const startedAt = Date.now();
-    this.architect.outdate();
+    this.lookups.outdate();
     this.#receive({ kind: "facts", facts: { unreadable: [] } });
     engine.api.follow((update) => {
       this.#receive(update);
       if (update.kind !== "saved" || update.isOldNews) return;
-      this.architect.outdate();
+      this.lookups.outdate();
       this.#rerun(update);
     }).catch((error) => {
       if (engine !== this.#engine) return;

@@ -3,11 +3,11 @@ import { counted } from "../document/wording.ts";
 import { placeOf } from "../problems/problem.ts";
 import type { DriftFinding, DriftReport } from "./formats.ts";
 
-const MARKS = { error: toned("bad", "✗"), warning: toned("warn", "!"), info: toned("muted", "·") };
+export const DRIFT_MARKS = { error: toned("bad", "✗"), warning: toned("warn", "!"), info: toned("muted", "·") };
 
 /** The gravest findings first, and at most `most`. */
 export function driftDocument({ summary, findings }: DriftReport, most = Infinity): Block[] {
-  const sorted = Object.keys(MARKS).flatMap((severity) => findings.filter((it) => it.severity === severity));
+  const sorted = Object.keys(DRIFT_MARKS).flatMap((severity) => findings.filter((it) => it.severity === severity));
   const lines = sorted.slice(0, most).map(findingLine);
   if (sorted.length > most) {
     lines.push(paragraph(toned("muted", `… and ${counted(sorted.length - most, "more finding")}.`)));
@@ -20,7 +20,12 @@ export function driftDocument({ summary, findings }: DriftReport, most = Infinit
   return [...lines, paragraph(verdict)];
 }
 
-function findingLine({ severity, path, line, message }: DriftFinding): Block {
-  const isTest = path !== "*" && !path.startsWith("dependency:");
-  return paragraph(MARKS[severity], " ", toned("accent", isTest ? `${placeOf({ file: path, line })}  ` : ""), message);
+/** Nothing for a finding about the whole run or a dependency. */
+export function testOf({ path }: DriftFinding): string | undefined {
+  return path === "*" || path.startsWith("dependency:") ? undefined : path;
+}
+
+function findingLine(finding: DriftFinding): Block {
+  const place = placeOf({ file: testOf(finding), line: finding.line });
+  return paragraph(DRIFT_MARKS[finding.severity], " ", toned("accent", place && `${place}  `), finding.message);
 }

@@ -1,20 +1,36 @@
+import type { AgentPorts } from "../architect/agent.ts";
+import { proposeTests } from "../architect/build.ts";
+import type { PromptRequest } from "../architect/proposal.ts";
+import { proposalRemarks } from "../architect/proposal_document.ts";
+import { proposeEdits } from "../architect/refactor.ts";
+import { type Block, paragraph } from "../document/blocks.ts";
+import { counted, grouped, someOf } from "../document/wording.ts";
 import { auditProject, type AuditReport } from "../openapi/audit.ts";
-import { type BuildPlan, type BuildProgress, planBuild } from "../openapi/build.ts";
-import { applyChanges, type Change } from "../project/generated.ts";
-import { redactedChange } from "../openapi/build_document.ts";
+import { planBuild } from "../openapi/build.ts";
+import { planFigures, planRemarks, redactedChange } from "../openapi/build_document.ts";
 import { NotingFiles } from "../platform/noting_files.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
-import type { RunPorts } from "../run/run.ts";
+import { applyChanges, type Change } from "../project/generated.ts";
 
 const PROGRESS_MS = 100;
+
+/** From the spec; or from a prompt, for new tests or, with `targets`, for changes to these. */
+export type ProposalRequest = { from: "spec" } | ({ from: "prompt"; targets?: string[] } & PromptRequest);
+
+/** Proposed changes as they may be shown: a file can hold a secret. */
+export interface Review {
+  title: string;
+  remarks: Block[];
+  changes: Change[];
+}
 
 /** Proposes changes to a project that is kept open, and writes only those that are then accepted. */
 export class LiveArchitect {
   #proposed: Change[] = [];
 
   /** `watch` is told which files the coverage was made from. */
-  constructor(private ports: () => RunPorts, private watch: (paths: string[]) => void) {}
+  constructor(private ports: () => AgentPorts, private watch: (paths: string[]) => void) {}
 
   async audit(): Promise<AuditReport> {
     const { files: { root }, download } = this.ports();
@@ -27,20 +43,41 @@ export class LiveArchitect {
     }
   }
 
-  /** The plan as it may be shown: a hand-edited file can hold a secret. */
-  async propose(onProgress: (progress: BuildProgress) => void): Promise<BuildPlan> {
-    let last = { stage: "", at: 0 };
-    const plan = await planBuild({}, this.ports(), (progress) => {
-      if (progress.stage === last.stage && performance.now() - last.at < PROGRESS_MS) return;
-      last = { stage: progress.stage, at: performance.now() };
-      onProgress(progress);
+  async propose(
+    request: ProposalRequest,
+    onProgress: (activity: string) => void,
+    signal: AbortSignal,
+  ): Promise<Review> {
+    this.#proposed = [];
+    if (request.from === "spec") return await this.#fromSpec(onProgress);
+    const proposal = await (request.targets ? proposeEdits : proposeTests)(request, {
+      ...this.ports(),
+      onProgress,
+      signal,
     });
-    this.#proposed = plan.changes;
-    return { ...plan, changes: plan.changes.map((change) => redactedChange(change)) };
+    this.#proposed = proposal.changes;
+    const needs = proposal.needs.length > 0 ? [paragraph(`To run, it needs ${someOf(proposal.needs, 8)}.`)] : [];
+    return {
+      title: `The ${proposal.manifest.agent}'s answer`,
+      remarks: [...proposalRemarks(proposal), ...needs],
+      changes: proposal.shown,
+    };
   }
 
   accept(paths: string[]): void {
     const accepted = new Set(paths);
     applyChanges(this.ports().files, this.#proposed.filter(({ path }) => accepted.has(path)));
+  }
+
+  async #fromSpec(onProgress: (activity: string) => void): Promise<Review> {
+    let last = { stage: "", at: 0 };
+    const plan = await planBuild({}, this.ports(), ({ stage, done, total }) => {
+      if (stage === last.stage && performance.now() - last.at < PROGRESS_MS) return;
+      last = { stage, at: performance.now() };
+      onProgress(total > 0 ? `${stage}, ${grouped(done)} of ${counted(total, "operation")}` : stage);
+    });
+    this.#proposed = plan.changes;
+    const changes = plan.changes.map((change) => redactedChange(change));
+    return { title: plan.spec, remarks: [planFigures(plan), ...planRemarks(plan, true)], changes };
   }
 }

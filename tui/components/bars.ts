@@ -13,11 +13,11 @@ const PINNED = ["Esc", ":", "?"];
 export function header(studio: Studio, readOnly: boolean, columns: number): Inline {
   const { navigation, project, options: { env = DEFAULT_ENVIRONMENT, parallel, watch } } = studio;
   if (project.isProject === false) return [{ text: "Entroping", strong: true }];
-  const tabsWith = (hasNames: boolean) =>
+  const tabsWith = (letters: number) =>
     PANES.map(({ name }, at) =>
       name === navigation.pane
         ? { text: `[${at + 1} ${name}]`, tone: "accent" as const, strong: true }
-        : toned("muted", ` ${at + 1}${hasNames ? ` ${name}` : ""} `)
+        : toned("muted", ` ${at + 1}${letters > 0 ? ` ${name.slice(0, letters)}` : ""} `)
     );
   const isGuarded = isInProtected(studio);
   const modes = [
@@ -26,7 +26,7 @@ export function header(studio: Studio, readOnly: boolean, columns: number): Inli
     toned("bad", studio.capture.recording ? " · recording" : ""),
     toned("accent", watch && !isGuarded ? " · watching" : ""),
   ].map(printable);
-  const tabs = tabsWith(inlineWidth([...tabsWith(true), ...modes]) < columns);
+  const tabs = [Infinity, 4].map(tabsWith).find((tabs) => inlineWidth([...tabs, ...modes]) < columns) ?? tabsWith(0);
   const name = printable({ text: `${project.policy?.project ?? ""}  `, strong: true });
   const hasRoom = inlineWidth([...tabs, name, ...modes]) < columns;
   return spread(tabs, hasRoom ? [name, ...modes] : modes, columns);

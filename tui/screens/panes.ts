@@ -4,6 +4,7 @@ import { sessionsPage } from "./capture/sessions.ts";
 import { causesPage } from "./failures/causes.ts";
 import { gatesPage } from "./gates/gates.ts";
 import { overviewPage } from "./overview/overview.ts";
+import { reportsPage } from "./reports/reports.ts";
 import { runsPage } from "./runs/runs.ts";
 
 /** In the order of their number keys. */
@@ -14,4 +15,5 @@ export const PANES: Pane[] = [
   { name: "Gates", route: gatesPage },
   { name: "Architect", route: coveragePage },
   { name: "Capture", route: sessionsPage },
+  { name: "Reports", route: reportsPage },
 ];

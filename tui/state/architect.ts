@@ -1,14 +1,12 @@
-import type { AuditReport } from "../../core/openapi/audit.ts";
-import type { BuildPlan, BuildProgress } from "../../core/openapi/build.ts";
-import type { Problem } from "../../core/problems/problem.ts";
+import type { Review } from "../../core/live/architect.ts";
+import type { Outcome } from "../lookups.ts";
 
 export type Decision = "accepted" | "rejected";
 
 export interface Architect {
-  coverage?: { report: AuditReport; problems?: undefined } | { report?: undefined; problems: Problem[] };
-  /** Present while tests are being generated. */
-  progress?: BuildProgress;
-  proposal?: { plan: BuildPlan; problems?: undefined } | { plan?: undefined; problems: Problem[] };
+  /** Present while changes are being worked out. */
+  activity?: string;
+  proposal?: Outcome<Review>;
   /** By the path of a proposed change. */
   decisions: ReadonlyMap<string, Decision>;
 }

@@ -2,6 +2,7 @@ import type { Tone } from "../../core/document/blocks.ts";
 import { DEFAULT_ENVIRONMENT } from "../../core/project/layout.ts";
 import { isProtected } from "../../core/suite/safety.ts";
 import type { Binding } from "../keymap.ts";
+import type { Outcome } from "../lookups.ts";
 import type { Detail } from "../page.ts";
 import type { Architect } from "./architect.ts";
 import type { Capture } from "./capture.ts";
@@ -29,6 +30,8 @@ export interface Studio {
   project: Project;
   architect: Architect;
   capture: Capture;
+  /** What `Lookups` has found, by key. */
+  found: ReadonlyMap<string, Outcome<unknown>>;
   navigation: Navigation;
   options: RunOptions;
   /** From the key that asks for a run until the engine has finished with it. */
@@ -50,7 +53,7 @@ export type Action =
   | { kind: "project"; actions: ProjectAction[] }
   | {
     kind: "set";
-    change: Partial<Pick<Studio, "architect" | "capture" | "options" | "ownRun" | "overlay" | "message">>;
+    change: Partial<Pick<Studio, "architect" | "capture" | "found" | "options" | "ownRun" | "overlay" | "message">>;
   };
 
 export function reduce(studio: Studio, action: Action): Studio {

@@ -1,7 +1,12 @@
+import type { Block } from "../../core/document/blocks.ts";
+import type { Promotion } from "../../core/drift/baselines.ts";
+import type { ProposalRequest, Review } from "../../core/live/architect.ts";
+import type { DriftView, ListedReport, ReportName } from "../../core/live/reports.ts";
 import type { FreezePreview, TrafficQuery, TrafficView } from "../../core/live/traffic.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
 import type { AuditReport } from "../../core/openapi/audit.ts";
-import type { BuildPlan, BuildProgress } from "../../core/openapi/build.ts";
+import type { Recorded, RecordRequest } from "../../core/policy/fixtures/record.ts";
+import type { Format } from "../../core/reports/report.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
 import type { CaptureCounts, CaptureEvent, CaptureRequest } from "../../core/traffic/capture.ts";
 import type { FreezeRequest } from "../../core/traffic/freeze/freeze.ts";
@@ -12,8 +17,9 @@ export interface Engine {
   run(request: RunRequest): Promise<void>;
   cancel(): Promise<void>;
   audit(): Promise<AuditReport>;
-  /** Writes nothing. */
-  propose(onProgress: (progress: BuildProgress) => void): Promise<BuildPlan>;
+  /** Writes no test. */
+  propose(request: ProposalRequest, onProgress: (activity: string) => void): Promise<Review>;
+  stopArchitect(): Promise<void>;
   /** Makes the latest proposal's changes to these files. */
   accept(paths: string[]): Promise<void>;
   /** Resolves after `stopCapture`, once everything is stored. Its events hold no rows: `lookAtTraffic` gives those. */
@@ -23,4 +29,11 @@ export interface Engine {
   previewFreeze(request: FreezeRequest): Promise<FreezePreview>;
   /** Writes what was previewed last. */
   writeFreeze(): Promise<void>;
+  saveFixtures(request: RecordRequest): Promise<Recorded>;
+  listReports(): Promise<ListedReport[]>;
+  showReport(name: ReportName): Promise<Block[]>;
+  /** Resolves to the path. */
+  saveReport(name: ReportName, options: { format?: Format; test?: string }): Promise<string>;
+  lookAtDrift(): Promise<DriftView>;
+  promoteDrift(): Promise<Promotion[]>;
 }

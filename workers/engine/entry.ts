@@ -8,12 +8,14 @@ import type { Engine } from "./api.ts";
 runAsService((host): Engine => {
   let listener: ((update: ProjectUpdate) => void) | undefined;
   let cancellation = new AbortController();
-  const ports = () => ({ ...host, files: new ProjectFiles(host.root) });
+  const ports = () => ({ ...host, cwd: host.root, files: new ProjectFiles(host.root) });
   const project = new LiveProject(ports, (update) => listener?.(update));
   const architect = lazily(async () =>
     new (await import("../../core/live/architect.ts")).LiveArchitect(ports, (paths) => project.watchSpec(paths))
   );
   const traffic = lazily(async () => new (await import("../../core/live/traffic.ts")).LiveTraffic(ports));
+  const reports = () => import("../../core/live/reports.ts");
+  let architectWork = new AbortController();
   let recording = new AbortController();
   return {
     follow(onUpdate) {
@@ -27,7 +29,11 @@ runAsService((host): Engine => {
     },
     cancel: () => Promise.resolve(cancellation.abort()),
     audit: async () => (await architect()).audit(),
-    propose: async (onProgress) => (await architect()).propose(onProgress),
+    async propose(request, onProgress) {
+      const { signal } = architectWork = new AbortController();
+      return (await architect()).propose(request, onProgress, signal);
+    },
+    stopArchitect: () => Promise.resolve(architectWork.abort()),
     accept: async (paths) => (await architect()).accept(paths),
     async capture(request, onEvent) {
       const { signal } = recording = new AbortController();
@@ -44,6 +50,13 @@ runAsService((host): Engine => {
     lookAtTraffic: async (query) => (await traffic()).look(query),
     previewFreeze: async (request) => (await traffic()).preview(request),
     writeFreeze: async () => (await traffic()).write(),
+    saveFixtures: async (request) =>
+      (await import("../../core/policy/fixtures/record.ts")).recordFixtures(request, ports()),
+    listReports: async () => (await reports()).listReports(),
+    showReport: async (name) => (await reports()).showReport(name, ports()),
+    saveReport: async (name, options) => (await reports()).saveReport(name, options, ports()),
+    lookAtDrift: async () => (await reports()).lookAtDrift(ports().files),
+    promoteDrift: async () => (await import("../../core/drift/baselines.ts")).promoteBaselines(ports().files, {}),
   };
 });
 

@@ -11,16 +11,15 @@ import {
 import { counted, grouped } from "../../../core/document/wording.ts";
 import type { AuditReport, CoverageRow } from "../../../core/openapi/audit.ts";
 import { auditRemarks, coverageFigures, coverageMark } from "../../../core/openapi/audit_document.ts";
-import { problemBlock } from "../../../core/reports/problem_document.ts";
 import { STATUS_MARKS } from "../../../core/reports/run_summary.ts";
 import { editBinding, openBinding, rerunBinding } from "../../actions.ts";
 import { advice, filterFor, listPage, type Route } from "../../page.ts";
 import type { Session } from "../../session.ts";
 import { memoized } from "../../state/memo.ts";
 import type { Project } from "../../state/project.ts";
-import { runAdvice } from "../empty.ts";
+import { awaited, runAdvice } from "../empty.ts";
 import { testBlocks, testPage } from "../failures/test.ts";
-import { reviewBindings } from "./review.ts";
+import { proposalBindings, refactorBinding } from "./review.ts";
 
 const TITLE: Span = { text: "Coverage", strong: true };
 
@@ -33,19 +32,17 @@ const rowsOf = memoized((report: AuditReport, filter: string, gapsOnly: boolean)
   return filter || gapsOnly ? rows : [null, ...rows];
 });
 
-export const coveragePage: Route = ({ architect: { coverage }, project: { results } }, view, session) => {
-  if (!coverage) {
-    return { title: [TITLE], side: [paragraph(toned("muted", "Reading the spec and the tests…"))], bindings: [] };
+const lookUp = (session: Session) => session.lookups.get("audit", (engine) => engine.audit());
+
+export const coveragePage: Route = ({ project: { results } }, view, session) => {
+  const coverage = lookUp(session);
+  if (!coverage?.value) {
+    const otherwise = coverage && !session.ports.readOnly
+      ? [paragraph(), advice("With or without a spec,", "i", "asks a model for a test")]
+      : [];
+    return { title: [TITLE], side: [...awaited(coverage), ...otherwise], bindings: proposalBindings(session) };
   }
-  if (coverage.problems) {
-    const side = [
-      ...coverage.problems.map((it) => problemBlock("error", it)),
-      paragraph(),
-      paragraph("Saving a mended file clears this."),
-    ];
-    return { title: [TITLE], side, bindings: [] };
-  }
-  const { report, report: { summary } } = coverage;
+  const { value: report, value: { summary } } = coverage;
   const page = listPage(view, {
     title: [TITLE, toned("muted", ` ${grouped(summary.covered_operations)} of ${grouped(summary.total_operations)}`)],
     items: rowsOf(report, view.filter, view.failuresOnly),
@@ -72,12 +69,13 @@ export const coveragePage: Route = ({ architect: { coverage }, project: { result
       return paths.length === 0 ? [] : [
         openBinding(session, "List its tests", testsPage(row.operation_id)),
         rerunBinding(session, `Run the tests of ${row.operation_id}`, () => paths),
+        refactorBinding(session, () => paths),
       ];
     },
     narrows: { failures: true },
     empty: [],
   });
-  return { ...page, bindings: [...reviewBindings(session), ...page.bindings] };
+  return { ...page, bindings: [...proposalBindings(session), ...page.bindings] };
 };
 
 function generateAdvice({ ports }: Session, why: string): Block {
@@ -113,8 +111,8 @@ function operationBlocks(row: CoverageRow, results: Project["results"], session:
 }
 
 function testsPage(operationId: string): Route {
-  return ({ architect, project: { results } }, view, session) => {
-    const row = architect.coverage?.report?.operation_matrix.find(({ operation_id }) => operation_id === operationId);
+  return ({ project: { results } }, view, session) => {
+    const row = lookUp(session)?.value?.operation_matrix.find(({ operation_id }) => operation_id === operationId);
     return listPage(view, {
       title: [toned("muted", "Coverage › "), { text: operationId, strong: true }],
       items: [...row?.tests ?? [], ...row?.negative_tests ?? []],
@@ -131,6 +129,7 @@ function testsPage(operationId: string): Route {
         ...results.has(path) ? [openBinding(session, "Show its requests", testPage({ path }))] : [],
         rerunBinding(session, `Run ${path}`, () => [path]),
         editBinding(session, path),
+        refactorBinding(session, () => [path]),
       ],
       empty: [paragraph("No test calls this operation any more.")],
     });

@@ -1,16 +1,16 @@
 import { type Block, paragraph, type Span, toned } from "../../../core/document/blocks.ts";
-import { counted, grouped } from "../../../core/document/wording.ts";
+import { counted, grouped, someOf } from "../../../core/document/wording.ts";
 import type { Change } from "../../../core/project/generated.ts";
-import type { BuildPlan } from "../../../core/openapi/build.ts";
-import { diffLines, planFigures, planRemarks } from "../../../core/openapi/build_document.ts";
+import type { ProposalRequest, Review } from "../../../core/live/architect.ts";
+import { diffLines } from "../../../core/openapi/build_document.ts";
 import { GENERATED_FOLDER } from "../../../core/project/layout.ts";
-import { problemBlock } from "../../../core/reports/problem_document.ts";
 import type { Binding } from "../../keymap.ts";
 import { advice, filterFor, listPage, type Route } from "../../page.ts";
 import type { Session } from "../../session.ts";
 import type { Decision } from "../../state/architect.ts";
 import { memoized } from "../../state/memo.ts";
 import { trailOf } from "../../state/navigation.ts";
+import { awaited } from "../empty.ts";
 
 const TITLE: Span = { text: "Review", strong: true };
 const KINDS: Record<Change["kind"], Span> = {
@@ -25,41 +25,97 @@ const WARNINGS: Partial<Record<Change["kind"], string>> = {
 };
 const MARKS: Record<Decision, Span> = { accepted: toned("good", "✓"), rejected: toned("bad", "✗") };
 
-/** The plan as a whole comes first, as a row of its own. */
-const itemsOf = memoized(({ changes }: BuildPlan, filter: string): (Change | null)[] => {
+/** The proposal as a whole comes first, as a row of its own. */
+const itemsOf = memoized(({ changes }: Review, filter: string): (Change | null)[] => {
   const matches = filterFor(filter);
   return filter ? changes.filter(({ path, kind }) => matches(`${path} ${kind}`)) : [null, ...changes];
 });
 
-export function reviewBindings(session: Session): Binding[] {
-  const { architect: { progress, proposal }, navigation } = session.state;
-  const open = () =>
-    trailOf(navigation)[0].route !== reviewPage && session.dispatch({ kind: "open", route: reviewPage });
-  const generate: Binding = {
-    keys: ["b"],
-    label: "Generate tests from the spec, and review them",
-    hint: "generate",
-    group: "action",
-    disabled: progress && "Tests are being generated.",
-    act() {
-      session.architect.generate();
-      open();
-    },
-  };
-  const isAway = (progress ?? proposal) && trailOf(navigation)[0].route !== reviewPage;
-  return isAway
-    ? [generate, { keys: ["d"], label: "Return to the review", hint: "review", group: "view", act: open }]
-    : [generate];
+function openReview(session: Session): void {
+  session.dispatch({ kind: "pane", pane: "Architect" });
+  if (trailOf(session.state.navigation)[0].route !== reviewPage) session.dispatch({ kind: "open", route: reviewPage });
 }
 
-const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, view, session) => {
-  if (!proposal?.plan) {
-    const counts = progress?.total ? ` ${grouped(progress.done)} of ${counted(progress.total, "operation")}` : "";
-    const side = proposal?.problems.map((it) => problemBlock("error", it)) ??
-      [paragraph(`${progress?.stage ?? "Stopped"}…`, toned("muted", counts))];
-    return { title: [TITLE], side, bindings: reviewBindings(session) };
+function proposing(session: Session, binding: Pick<Binding, "keys" | "label" | "hint">, act: () => void): Binding {
+  return {
+    ...binding,
+    group: "action",
+    disabled: session.state.architect.activity && "The Architect is at work.",
+    act,
+  };
+}
+
+function propose(session: Session, request: ProposalRequest): void {
+  session.architect.propose(request);
+  openReview(session);
+  session.dispatch({ kind: "view", change: { cursor: undefined, scroll: 0, filter: "", focus: "list" } });
+}
+
+function askForPrompt(session: Session, title: string, request: Partial<ProposalRequest & { from: "prompt" }>): void {
+  const question = { title, blocks: [paragraph("A model answers. You see each change before it is written.")] };
+  const submit = (prompt: string) => propose(session, { ...request, from: "prompt", prompt });
+  session.set({ overlay: { kind: "input", question, text: "", submit } });
+}
+
+export function refactorBinding(session: Session, targets: () => string[]): Binding {
+  const act = () => askForPrompt(session, `Change ${someOf(targets(), 1)} how?`, { targets: targets() });
+  return proposing(session, { keys: ["m"], label: "Have a model change this" }, act);
+}
+
+export function proposalBindings(session: Session): Binding[] {
+  const { architect: { activity, proposal }, navigation } = session.state;
+  const isAway = (activity ?? proposal) && trailOf(navigation)[0].route !== reviewPage;
+  const cancel = () => void session.engine?.stopArchitect().catch(() => {});
+  return [
+    ...activity
+      ? [
+        {
+          keys: ["x"],
+          label: "Cancel the Architect's work",
+          hint: "cancel",
+          group: "action",
+          act: cancel,
+        } satisfies Binding,
+      ]
+      : [],
+    proposing(
+      session,
+      { keys: ["b"], label: "Generate tests from the spec, and review them", hint: "generate" },
+      () => propose(session, { from: "spec" }),
+    ),
+    proposing(
+      session,
+      { keys: ["i"], label: "Ask the builder for a test", hint: "prompt" },
+      () => askForPrompt(session, "What should work?", {}),
+    ),
+    proposing(
+      session,
+      { keys: ["I"], label: "Ask the breaker for a test" },
+      () => askForPrompt(session, "What should be refused?", { agent: "breaker" }),
+    ),
+    ...isAway
+      ? [
+        {
+          keys: ["d"],
+          label: "Return to the review",
+          hint: "review",
+          group: "view",
+          act: () => openReview(session),
+        } satisfies Binding,
+      ]
+      : [],
+  ];
+}
+
+const reviewPage: Route = ({ architect: { activity, proposal, decisions } }, view, session) => {
+  if (!proposal?.value) {
+    return {
+      title: [TITLE],
+      side: proposal ? awaited(proposal) : [paragraph(`${activity}…`)],
+      bindings: proposalBindings(session),
+    };
   }
-  const { plan } = proposal;
+  const { value: plan } = proposal;
   const items = itemsOf(plan, view.filter);
   const routine = items.flatMap((it) => it && !WARNINGS[it.kind] && !decisions.has(it.path) ? it.path : []);
   const decide = (change: Change, decision: Decision) => () => {
@@ -81,22 +137,14 @@ const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, vie
     hint: "accept all",
     group: "action",
     disabled: routine.length === 0 && "No new or updated file is waiting.",
-    act: () =>
-      session.set({
-        overlay: {
-          kind: "confirm",
-          question,
-          yes: { label: "write", act: () => void session.architect.decide(routine, "accepted") },
-          scroll: 0,
-        },
-      }),
+    act: () => session.confirm(question, "write", () => void session.architect.decide(routine, "accepted")),
   };
   const page = listPage(view, {
     title: [TITLE, toned("muted", ` ${grouped(decisions.size)} of ${grouped(plan.changes.length)} decided`)],
     items,
     keyOf: (change) => change?.path ?? "",
     rowOf(change) {
-      if (!change) return { left: [{ text: plan.spec, strong: true }] };
+      if (!change) return { left: [{ text: plan.title, strong: true }] };
       const decision = decisions.get(change.path);
       return {
         left: [decision ? MARKS[decision] : toned("muted", "·"), ` ${change.path.replace(`${GENERATED_FOLDER}/`, "")}`],
@@ -106,7 +154,7 @@ const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, vie
     detailOf: (change) =>
       change
         ? { title: change.path, blocks: changeBlocks(change, decisions.get(change.path)) }
-        : { title: plan.spec, blocks: planBlocks(plan) },
+        : { title: plan.title, blocks: planBlocks(plan) },
     bindingsOf(change) {
       if (!change) return [];
       const disabled = decisions.get(change.path) === "accepted" && "This change has been made.";
@@ -132,20 +180,19 @@ const reviewPage: Route = ({ architect: { progress, proposal, decisions } }, vie
     narrows: { failures: false },
     empty: [],
   });
-  return { ...page, bindings: [...page.bindings, acceptAll, ...reviewBindings(session)] };
+  return { ...page, bindings: [...page.bindings, acceptAll, ...proposalBindings(session)] };
 };
 
-const planBlocks = memoized((plan: BuildPlan): Block[] => [
-  planFigures(plan),
-  paragraph(),
+const planBlocks = memoized((plan: Review): Block[] => [
   plan.changes.length > 0
     ? advice(
       `${counted(plan.changes.length, "change")} to review. Only what you accept is written.`,
       "↓",
       "shows the first",
     )
-    : paragraph("The generated tests are up to date."),
-  ...planRemarks(plan, true),
+    : paragraph("There is nothing to change."),
+  paragraph(),
+  ...plan.remarks,
 ]);
 
 const changeBlocks = memoized((change: Change, decision: Decision | undefined): Block[] => {

@@ -98,6 +98,17 @@ export function trafficPage(sessionId: number, beforeId = Number.MAX_SAFE_INTEGE
             session.dispatch({ kind: "view", change: { cursor: { key: String(rows[index]?.id), index }, scroll: 0 } });
           },
         },
+        {
+          keys: ["t"],
+          label: "Save this exchange as a fixture for policy test",
+          hint: "fixture",
+          group: "action",
+          act: () =>
+            session.perform(async (engine) => {
+              const { fixtures } = await engine.saveFixtures({ session: name, ids: [id] });
+              return fixtures.map(({ path, verdict }) => `Saved ${path}, which expects ${verdict}.`).join(" ");
+            }),
+        },
         ...older,
       ],
       narrows: { failures: false },

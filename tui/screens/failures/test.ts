@@ -6,6 +6,7 @@ import { describeRequest, failureBlocks, failureTitle } from "../../../core/repo
 import { outcomeSpan, STATUS_MARKS } from "../../../core/reports/run_summary.ts";
 import {
   type Failure,
+  isFailing,
   type RequestResult,
   type TestId,
   testKey,
@@ -139,6 +140,14 @@ export function failureBindings(session: Session, test: TestResult, failure?: Fa
       group: "action",
       disabled: !curl && "Only a request that failed keeps its curl command.",
       act: () => session.copy("the curl command", curl ?? ""),
+    },
+    {
+      keys: ["B"],
+      label: "Write a bug report of this test",
+      hint: "bug report",
+      group: "action",
+      disabled: !isFailing(test.status) && "This test has not failed.",
+      act: () => session.perform(async (engine) => `Wrote ${await engine.saveReport("bug", { test: testKey(test) })}.`),
     },
     {
       keys: ["o"],

@@ -12,6 +12,7 @@ import type { Session } from "../../session.ts";
 import { memoized } from "../../state/memo.ts";
 import type { View } from "../../state/navigation.ts";
 import { isRunning, type KnownResult, type Project } from "../../state/project.ts";
+import { refactorBinding } from "../architect/review.ts";
 import { runAdvice } from "../empty.ts";
 import { dataBindings, failureBindings, testBlocks, testPage } from "../failures/test.ts";
 import { type TreeRow, treeRows } from "./tree.ts";
@@ -171,11 +172,9 @@ function bindingsOf(row: TreeRow, all: ListedTest[], view: View, session: Sessio
   const [test = { path, tags: [] }] = tests;
   const isWhole = isFolder && !view.filter && !view.failuresOnly;
   const marked = stillMarked(all, view.marked);
-  const run = marked.length > 0 ? rerunBinding(session, "Run what is marked", () => marked) : rerunBinding(
-    session,
-    `Run this ${isFolder && test.path !== path ? "folder" : "file"}`,
-    () => isWhole ? [path] : tests.map(({ path }) => path),
-  );
+  const chosen = () => marked.length > 0 ? marked : isWhole ? [path] : [...new Set(tests.map(({ path }) => path))];
+  const what = marked.length > 0 ? "what is marked" : `this ${isFolder && test.path !== path ? "folder" : "file"}`;
+  const run = rerunBinding(session, `Run ${what}`, chosen);
   const mark: Binding = {
     keys: ["Space"],
     label: "Mark or unmark, to run several",
@@ -196,6 +195,7 @@ function bindingsOf(row: TreeRow, all: ListedTest[], view: View, session: Sessio
     };
     return [
       run,
+      refactorBinding(session, chosen),
       fold,
       ...(test.path === path ? [editBinding(session, path), ...dataBindings(session, test)] : []),
       mark,
@@ -209,6 +209,7 @@ function bindingsOf(row: TreeRow, all: ListedTest[], view: View, session: Sessio
   return [
     openBinding(session, "Open its requests", testPage(test)),
     run,
+    refactorBinding(session, chosen),
     ...failureBindings(session, known.result, known.result.failures[0]),
     mark,
   ];

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { startApi } from "../support/api.ts";
+import { captureProject, har } from "../support/capture.ts";
+import { filesUnder } from "../support/files.ts";
+import { oneTest, PERSONAS, startModel, step } from "../support/model.ts";
+import { fromSource, gets, policy, project, until } from "../support/project.ts";
+import { NEEDS_TMUX, onTerminal } from "../support/terminal.ts";
+
+Deno.test(
+  "reports are read in place, drift is promoted after a yes, and a failure and a row are saved",
+  NEEDS_TMUX,
+  async () => {
+    let body = { id: 1 };
+    await using api = startApi({ "/a": () => Response.json(body) });
+    using app = captureProject({
+      "qanstitution.yaml": policy(api.url, [["alive", "status < 500"]]),
+      "tests/a.hurl": gets("/a"),
+      "x.har": har([["GET", "https://shop.example.test/cart", undefined, 503, { down: true }]]),
+    });
+    await app.entroping("import har x.har --target https://shop.example.test");
+    using terminal = onTerminal(app, "studio", { columns: 130 });
+    await terminal.shows(/1 test/);
+    terminal.press("7");
+    await terminal.shows(/No run has looked for drift/);
+    terminal.press("D");
+    await terminal.shows(/there is no .entroping\/drift-baseline.json yet[^]*P makes that run/);
+    terminal.press("P");
+    await terminal.shows(/Make this the drift baseline\?/);
+    terminal.press("n", "P");
+    assert(!app.has(".entroping/drift-baseline.json"));
+    terminal.press("y");
+    await terminal.shows(/Wrote .entroping\/drift-baseline.json/);
+    body = { id: "1" };
+    terminal.press("D");
+    await terminal.shows(/tests\/a.hurl:1[^]*was number/);
+    terminal.press("Enter");
+    await terminal.shows(/response_body_shape_changed[^]*"\$.id:number"[^]*"\$.id:string"/);
+
+    terminal.press("h");
+    terminal.type("/coverage\r");
+    await terminal.shows(/Gate coverage[^]*alive/);
+    assert(!app.has("reports/gate-coverage.md"));
+    terminal.press("s");
+    await terminal.shows(/Wrote reports\/gate-coverage.md/);
+
+    app.write({ "tests/b.hurl": gets("/status/500"), "tests/c.hurl": gets("/status/404") });
+    terminal.press("a", "3");
+    await terminal.shows(/2 failed · 1 passed/);
+    terminal.press("B");
+    await terminal.shows(/Wrote reports\/bug.md/);
+    assert.match(app.read("reports/bug.md"), /tests\/b.hurl failed/);
+    assert.doesNotMatch(app.read("reports/bug.md"), /c.hurl/);
+
+    terminal.press("6");
+    await terminal.shows(/\/cart/);
+    terminal.press("Enter");
+    await terminal.shows(/"down":true/);
+    terminal.press("t");
+    await terminal.shows(/Saved policy-fixtures\/\S+, which expects block/);
+    assert.equal((await app.exec([...fromSource(), "policy", "test"])).code, 0);
+  },
+);
+
+Deno.test("a prompt shows progress, can be cancelled, and writes only what is accepted", NEEDS_TMUX, async () => {
+  await using model = startModel(
+    () => new Promise(() => {}),
+    oneTest("ping", step("GET /ping")),
+    { edits: [{ part: "tests/architect/ping.hurl", content: "GET {{base_url}}/pong" }], summary: "Renamed." },
+  );
+  using app = project({ "qanstitution.yaml": policy("http://x", [], { agents: model.agents() }), ...PERSONAS });
+  using terminal = onTerminal(app, "studio");
+  await terminal.shows(/0 tests/);
+  terminal.press("5");
+  await terminal.shows(/i asks a model for a test/);
+  terminal.type(`i${"long ".repeat(30)}end`);
+  await terminal.shows(/› ….*long end/);
+  terminal.press("Enter");
+  await until(() => model.calls.length === 1);
+  await terminal.shows(/ollama\/m: reading/);
+  terminal.press("x");
+  await terminal.shows(/cancelled/);
+
+  terminal.type("iping it\r");
+  await terminal.shows(/1 change to review[^]*1,100 tokens/);
+  terminal.press("j");
+  await terminal.shows(/\+GET \{\{base_url\}\}\/ping/);
+  assert(!app.has("tests"));
+  terminal.press("y", "2");
+  await terminal.shows(/· ping.hurl/);
+  terminal.type("mrename\r");
+  await terminal.shows(/Renamed\./);
+  terminal.press("j");
+  await terminal.shows(/-GET \S+ping[^]*\+GET \S+pong/);
+  terminal.press("y");
+  await until(() => app.read("tests/architect/ping.hurl").includes("pong"));
+  assert.equal(filesUnder(app.root, ".entroping/agent-runs/").length, 2);
+});
