@@ -229,3 +229,35 @@ Deno.test("the contract gate judges fixtures, and a redacted body only as far as
   });
   assert.match((await app.entroping("policy test")).all, /contract +1 fixture +.*redacted\n\n✓ 4 fixtures matched/);
 });
+
+Deno.test("a failed search of a long body shows what it found, and no secret", async () => {
+  const padding = "é and so on\n".repeat(60);
+  using app = project({
+    "qanstitution.yaml": policy(BASE, [
+      ["word", 'body not contains "oops"'],
+      ["trace", String.raw`bytes decode "latin1" not matches /(?i)AT \w+\/\w+\.py:[0-9]{2}/`],
+      ["quoted", 'body not matches "o{2}ps"'],
+      ["hidden", "body not matches /hunter[0-9]/"],
+    ]),
+    ...inFolder({
+      long: fixture({ body: `${padding}oops ${padding}at app/main.py:12 password=hunter2-x ${padding}` }, "pass"),
+    }),
+  });
+  const { out } = await app.entroping("policy test");
+  assert.match(out, /word +block gate, failed: got ….* oops é/);
+  assert.match(out, /quoted +block gate, failed: got ….* oops é/);
+  assert.match(out, /trace +block gate, failed: got ….* at app\/main.py:12 /);
+  assert.match(out, /hidden +block gate, failed: got string <é/);
+  assert.doesNotMatch(out, /hunter2/);
+});
+
+Deno.test("a fixture keeps nothing of a token whose end was masked by itself", async () => {
+  const sha1 = "970649d4fb58392fec27deaeb2dde68a5c1f03be";
+  using app = project({
+    "qanstitution.yaml": policy(BASE, [["up", "status < 500"]]),
+    "t.har": har([["POST", `${BASE}/tokens`, undefined, 201, { sha1, token_last_eight: sha1.slice(-8) }]]),
+  });
+  await app.entroping("import har t.har --target http://api.test");
+  await app.entroping("policy record");
+  assert.match(app.json("policy-fixtures/post-v1-tokens-201.json").response.json.sha1, /^\[REDACTED-\d+\]$/);
+});

@@ -1,6 +1,7 @@
 // What gates make of a recorded session, by gate and route.
 import { type Block, code, fields, paragraph, toned } from "../../document/blocks.ts";
 import { counted, grouped } from "../../document/wording.ts";
+import { ReplayQueue } from "../../replay/replay_queue.ts";
 import { redactGate } from "../../secrets/policy.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import { openTraffic, selectTraffic, type TrafficRequest } from "../../traffic/selection.ts";
@@ -42,6 +43,7 @@ export async function checkTraffic(request: TrafficRequest & Candidate, ports: J
     gate,
     { gate: redactGate(redactor, gate.info), passed: 0, failed: 0, notExercised: new Map(), routes: new Map() },
   ]));
+  const queue = new ReplayQueue(judge.hurl);
   let [judged, blocked] = [0, 0];
   for await (const [{ route, sample }, rulings] of judgeAll(judge, callsIn(store, selected))) {
     judged++;
@@ -57,7 +59,7 @@ export async function checkTraffic(request: TrafficRequest & Candidate, ports: J
       } else tally[answer.verdict]++;
       if (answer.verdict !== "failed") continue;
       counts.failed++;
-      tally.example ??= { route, explanation: explain(ruling, sample, judge) };
+      tally.example ??= { route, explanation: await explain(ruling, sample, judge, queue) };
     }
   }
   const unanswered = selected.rows.length - judged;
