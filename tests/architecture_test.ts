@@ -84,6 +84,7 @@ Deno.test("run loads these libraries, so no model, and no other command's code",
     "zod",
   ]);
   assert.deepEqual(loaded.filter((path) => path.startsWith("cli/commands/")), ["cli/commands/run.ts"]);
+  assert(!loaded.includes("core/drift/formats.ts"), "its schemas are built as it loads");
 });
 
 Deno.test("Studio does no I/O of its own, and its engine starts before Ink loads", () => {

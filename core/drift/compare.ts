@@ -1,5 +1,6 @@
 // What differs between the tests of a baseline and those of a run.
 import { elapsed, someOf } from "../document/wording.ts";
+import { keyed, lastingRowName } from "../reports/comparison.ts";
 import type { TestResult } from "../run/result.ts";
 import { stableValue } from "./fingerprint.ts";
 import type { Baseline, DriftFinding, Fingerprint } from "./formats.ts";
@@ -15,19 +16,13 @@ const LEAST_FOR_MEDIAN = 5;
 export function baselineTestOf({ path, row, status, exit_code, duration_ms, rule_ids, requests }: TestResult) {
   return {
     path,
-    row: row && (row.name ?? String(row.line)),
+    row: lastingRowName(row),
     status,
     exit_code,
     duration_ms,
     rule_ids: rule_ids.toSorted(),
     requests: requests.flatMap(({ fingerprint }) => fingerprint ?? []),
   } satisfies BaselineTest;
-}
-
-/** Keys that stay when other items come and go: a name, and which of the items of that name it is. */
-function keyed<T>(items: T[], nameOf: (item: T) => string): Map<string, T> {
-  const groups = [...Map.groupBy(items, nameOf)];
-  return new Map(groups.flatMap(([name, group]) => group.map((item, at) => [`${at} ${name}`, item])));
 }
 
 function byTest<T>(items: T[], testOf: (item: T) => BaselineTest): Map<string, T> {
@@ -65,7 +60,9 @@ export function compareTests(baseline: BaselineTest[], results: TestResult[], co
       const line = result.failures.find(({ level }) => level === "block")?.line;
       note("error", "result_changed", `the result was ${before.status}, now ${now.status}`, was, is, line);
     }
-    const [had, has] = [new Set(before.rule_ids), new Set(now.rule_ids)];
+    // The Python Entroping lists no gate that is waived.
+    const unlisted = new Set(before.requests ? [] : result.known_failures?.map(({ rule_id }) => rule_id));
+    const [had, has] = [new Set(before.rule_ids).difference(unlisted), new Set(now.rule_ids).difference(unlisted)];
     const moved = [...had.symmetricDifference(has)].map((id) => `${id} ${has.has(id) ? "now" : "no longer"} applies`);
     if (moved.length > 0 && before.status === now.status) {
       note("warning", "assertions_changed", `gate ${someOf(moved, 3)}`, { rule_ids: [...had] }, { rule_ids: [...has] });

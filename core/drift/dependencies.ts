@@ -1,4 +1,5 @@
 // Drift in which routes of other services are called, as the latest recorded session shows them.
+import { shapeOf } from "../openapi/spec.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { TrafficStore } from "../platform/traffic_store.ts";
 import { DEPENDENCY_BASELINE } from "../project/layout.ts";
@@ -52,7 +53,6 @@ function nameOf({ destination_host, method, path_template }: Route): string {
   return `${destination_host} ${method.toUpperCase()} ${path_template}`;
 }
 
-/** What a slot is called makes no difference. */
 function callOf({ method, path_template }: Route): string {
-  return `${method.toUpperCase()} ${path_template.replace(/\{[^}]*\}/g, "{}").replace(/(?<=.)\/$/, "")}`;
+  return `${method.toUpperCase()} ${shapeOf(path_template)}`;
 }

@@ -12,11 +12,12 @@ export function driftDocument({ summary, findings }: DriftReport, most = Infinit
   if (sorted.length > most) {
     lines.push(paragraph(toned("muted", `… and ${counted(sorted.length - most, "more finding")}.`)));
   }
-  const verdict = summary.missing_baseline
+  const compared = summary.current_tests - findings.filter(({ kind }) => kind === "new_current_test").length;
+  const verdict = summary.missing_baseline || compared + summary.drifted === 0
     ? toned("warn", "Nothing was compared.")
     : summary.drifted > 0
     ? toned("bad", `${counted(summary.drifted, "difference")} from the baseline.`)
-    : toned("good", `No drift from the baseline, in ${counted(summary.current_tests, "test")}.`);
+    : toned("good", `No drift from the baseline, in ${counted(compared, "test")}.`);
   return [...lines, paragraph(verdict)];
 }
 

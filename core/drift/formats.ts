@@ -1,18 +1,11 @@
 // The files that drift reads and writes. What the Python Entroping's lack is optional.
 import * as z from "zod/mini";
 import { parseJsonFile } from "../project/json_file.ts";
+import { text } from "../reports/schemas/fields.ts";
+import { fingerprintSchema } from "../reports/schemas/run.ts";
 
-const text = z.string();
-
-export const fingerprintSchema = z.object({
-  status_code: z.optional(z.nullable(z.number())),
-  headers: z.optional(z.record(text, text)),
-  /** Such as `$.items[].id:number`. A `?` before the colon marks a field that some items lack. */
-  body_shape: z.optional(z.array(text)),
-});
-
-/** `request` is the method and URL as the test writes them. */
-export const requestFingerprintSchema = z.extend(fingerprintSchema, { request: text });
+const requestFingerprint = fingerprintSchema();
+const fingerprint = z.omit(requestFingerprint, { request: true });
 
 export const baselineSchema = z.object({
   schema_version: z.optional(z.literal("entroping.drift-baseline.v1")),
@@ -27,8 +20,8 @@ export const baselineSchema = z.object({
     duration_ms: z.optional(z.number()),
     rule_ids: z.array(text),
     /** Only the Python Entroping writes this, for a file's last response. */
-    response: z.optional(z.nullable(fingerprintSchema)),
-    requests: z.optional(z.array(requestFingerprintSchema)),
+    response: z.optional(z.nullable(fingerprint)),
+    requests: z.optional(z.array(requestFingerprint)),
   })),
 });
 
@@ -65,8 +58,7 @@ export const driftReportSchema = z.object({
   })),
 });
 
-export type Fingerprint = z.output<typeof fingerprintSchema>;
-export type RequestFingerprint = z.output<typeof requestFingerprintSchema>;
+export type Fingerprint = z.output<typeof fingerprint>;
 export type Baseline = z.output<typeof baselineSchema>;
 export type DependencyBaseline = z.output<typeof dependencyBaselineSchema>;
 export type DriftReport = z.output<typeof driftReportSchema>;

@@ -3,8 +3,15 @@
 const MOST_DEPTH = 32;
 /** An object with more keys than this is a table of data, whatever they look like. */
 const MOST_FIELDS = 300;
-/** A number, date, address, UUID or hash: a key that is data, and differs from run to run. */
-const DATA_KEY = /^\d|[@/]|^(?=.*\d)[\da-f-]{8,}$|^(?=(?:.*\d){2})[\w-]{16,}$|^[a-z]{2,5}_(?=.*\d)[a-z\d]{8,}$/i;
+/** Keys that are data, and differ from run to run. `2fa_enabled`, `@type` and `sha256_checksum_hex` are not. */
+const DATA_KEYS = [
+  /^\d(?![a-z_]+$)/i, // a number or date
+  /.@|\//, // an address
+  /^(?=.*\d)[\da-f-]{8,}$/i, // a UUID or hash
+  /^[a-z]{2,5}_(?=.*\d)[a-z\d]{8,}$/i, // an id with a prefix
+  /^(?=.*\d(?:\D+\d|\d{3}))[\w-]{16,}$/, // a random id, by its digits
+  /^(?=(?:[^A-Z]*[A-Z]){5})(?=.*[a-z])(?!.*[a-z]{4})[\w-]{16,}$/, // or by letters that make no words
+];
 const ITEMS = "[]";
 const ENTRIES = ".*";
 
@@ -33,7 +40,7 @@ export function shapeOf(body: unknown, isSecret: (key: string) => boolean): stri
     if (items.length > 0) describe(items, path + ITEMS, false, depth + 1);
     const objects = (byType.get("object") ?? []) as object[];
     const byKey = Map.groupBy(objects.flatMap((object) => Object.entries(object)), ([key]) => key);
-    const isData = (key: string) => byKey.size > MOST_FIELDS || key.length > 100 || DATA_KEY.test(key) || isSecret(key);
+    const isData = (key: string) => byKey.size > MOST_FIELDS || isDataKey(key) || isSecret(key);
     const { data, fields = [] } = Object.groupBy([...byKey.keys()].sort(), (key) => isData(key) ? "data" : "fields");
     const valuesAt = (key: string) => byKey.get(key)?.map(([, value]) => value) ?? [];
     if (data) describe(data.flatMap(valuesAt), path + ENTRIES, false, depth + 1);
@@ -78,6 +85,10 @@ export function shapeChanges(before: string[], now: string[], sawFirstItemsOnly:
   return changes;
 }
 
+function isDataKey(key: string): boolean {
+  return key.length > 100 || DATA_KEYS.some((form) => form.test(key));
+}
+
 function treeOf(lines: string[]): Node {
   const newNode = (): Node => ({ types: new Set(), children: new Map(), isOptional: false });
   const root = newNode();
@@ -86,7 +97,8 @@ function treeOf(lines: string[]): Node {
     let node = root;
     for (const step of line.slice(0, colon).match(/\[\]|\.(?:[^.\\[?]|\\[^])*|\?/g) ?? []) {
       if (step === "?") node.isOptional = true;
-      else node = node.children.getOrInsertComputed(step, newNode);
+      // The Python Entroping's baselines spell out the keys that are data.
+      else node = node.children.getOrInsertComputed(isDataKey(step.slice(1)) ? ENTRIES : step, newNode);
     }
     node.types.add(line.slice(colon + 1));
   }

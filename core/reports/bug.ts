@@ -18,26 +18,31 @@ export const bug: ReportKind<{ test?: string }> = {
   formats: ["md"],
   make({ files }, { test }) {
     const latest = requireRun(files);
-    return bugReport(latest.run, failedTests(latest, test));
+    return bugReport(latest, failedTests(latest, test));
   },
 };
 
 /** Never empty. */
-export function failedTests({ file, run }: RunFile, chosen?: string): TestResult[] {
+export function failedTests({ file, run, outdated }: RunFile, chosen?: string): TestResult[] {
   const failed = run.tests.filter(({ status }) => isFailing(status));
   const wanted = failed.filter((test) => chosen === undefined || [test.path, testKey(test)].includes(chosen));
   if (wanted.length > 0) return wanted.map(resultOf);
   throw new ProblemError(
     failed.length === 0
-      ? { file, message: "the latest run has no failure to report", hint: "Run the test that fails, then ask again." }
+      ? {
+        file,
+        message: outdated ?? "the latest run has no failure to report",
+        hint: "Run the test that fails, then ask again.",
+      }
       : { message: `${chosen} did not fail in the latest run`, hint: `These did: ${someOf(failed.map(testName), 3)}` },
   );
 }
 
-export function bugReport(run: StoredRun, failed: TestResult[]): Report {
+export function bugReport({ run, outdated }: RunFile, failed: TestResult[]): Report {
   const groups = groupFailures(failed).filter(([{ failure }]) => failure.level === "block");
   const subject = failed.length === 1 ? someOf(failed.map(testName), 1) : counted(failed.length, "test");
-  const result = `${subject} failed${groups.length > 1 ? `, for ${counted(groups.length, "reason")}` : ""}`;
+  const reasons = groups.length > 1 ? `, for ${counted(groups.length, "reason")}` : "";
+  const result = `${subject} failed${reasons}${outdated ? `; ${outdated}` : ""}`;
   const others = groups.slice(MOST_CAUSES).map(([first]) => placeOfOccurrence(first));
   return {
     result,

@@ -1,5 +1,6 @@
-// What the reports that compare two files share.
+// What the comparisons of two runs or two policies share.
 import { ProblemError } from "../problems/problem.ts";
+import type { TestResult } from "../run/result.ts";
 import type { ReportPorts } from "./report.ts";
 
 /** Where a comparison looks for its base when none is named. */
@@ -13,4 +14,15 @@ export function usualBase({ files }: ReportPorts, path: string, what: string): s
 
 export function lengthsOf(lists: Record<string, unknown[]>): Record<string, number> {
   return Object.fromEntries(Object.entries(lists).map(([name, { length }]) => [name, length]));
+}
+
+/** Keys that stay when other items come and go: a name, and which of the items of that name it is. */
+export function keyed<T>(items: T[], nameOf: (item: T) => string): Map<string, T> {
+  const groups = [...Map.groupBy(items, nameOf)];
+  return new Map(groups.flatMap(([name, group]) => group.map((item, at) => [`${at} ${name}`, item])));
+}
+
+/** A data row keeps its name when another row is put before it. */
+export function lastingRowName(row: TestResult["row"]): string | undefined {
+  return row && (row.name ?? String(row.line));
 }

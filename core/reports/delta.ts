@@ -2,10 +2,10 @@ import { type Block, code, fields, leftOut, paragraph, section, type Span, table
 import { counted, elapsed, grouped } from "../document/wording.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { REPORTS_FOLDER } from "../project/layout.ts";
-import { isFailing, outcomeIn, testKey, testName, type TestResult } from "../run/result.ts";
-import { lengthsOf, usualBase } from "./comparison.ts";
+import { inRunOrder, isFailing, outcomeIn, testName, type TestResult } from "../run/result.ts";
+import { keyed, lastingRowName, lengthsOf, usualBase } from "./comparison.ts";
 import { causeOf } from "./failure_document.ts";
-import { describeRun, namedRun, requireRun, type RunFile, unreportedRun } from "./latest_run.ts";
+import { describeRun, namedRun, requireRun, type RunFile } from "./latest_run.ts";
 import type { ReportKind, ReportPorts } from "./report.ts";
 import type { Delta } from "./schemas/review.ts";
 import { resultOf, type StoredRun } from "./stored_run.ts";
@@ -52,18 +52,20 @@ export const delta: ReportKind<{ base?: string; current?: string }> = {
 
 function currentRun({ files }: ReportPorts): RunFile {
   const latest = requireRun(files);
-  const later = unreportedRun(files, latest.run.generated_at);
-  if (!later) return latest;
+  if (!latest.outdated) return latest;
   throw new ProblemError({
     file: latest.file,
-    message: `these results are out of date, and the latest run left none: ${later.problems[0]?.message}`,
+    message: latest.outdated,
     hint: "Run the tests again, or name this file with --current.",
   });
 }
 
 function compare(base: StoredRun, current: StoredRun): Delta {
   const ran = ({ tests }: StoredRun) =>
-    new Map(tests.filter(({ status }) => status !== "skipped").map((test) => [testKey(test), resultOf(test)]));
+    new Map(
+      [...keyed(tests.map(resultOf), ({ path, row }) => JSON.stringify([path, lastingRowName(row)]))]
+        .filter(([, { status }]) => status !== "skipped"),
+    );
   const [earlier, later] = [ran(base), ran(current)];
   const lists: Omit<Delta, "schema_version" | "status" | "base" | "current" | "summary"> = {
     added_failures: [],
@@ -74,7 +76,7 @@ function compare(base: StoredRun, current: StoredRun): Delta {
     latency_deltas: [],
     policy_gate_deltas: [],
   };
-  for (const [key, test] of [...new Map([...earlier, ...later])].sort(([a], [b]) => a < b ? -1 : 1)) {
+  for (const [key, test] of [...new Map([...earlier, ...later])].sort(([, a], [, b]) => inRunOrder(a, b))) {
     const [was, is] = [earlier.get(key), later.get(key)];
     const id = { path: test.path, name: testName(test) };
     const list = listFor(was, is);

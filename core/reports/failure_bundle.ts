@@ -10,18 +10,19 @@ import { bug, bugReport, failedTests } from "./bug.ts";
 import { writtenPath } from "./gate_matches.ts";
 import { renderJson } from "./json.ts";
 import { isOfRun, requireRun } from "./latest_run.ts";
+import { effectivePolicy } from "./policy.ts";
 import { redactorOf } from "./policy_document.ts";
 import { policyOf, renderReport, type ReportKind } from "./report.ts";
 import type { FailureBundle } from "./schemas/review.ts";
 import { REPORT_SIZE_LIMIT } from "./stored_run.ts";
 
 const VERSION = "entroping.failure-bundle.v1";
-/** Copied when they exist; a run's own, only when they are of the bundled run. */
+/** Copied when they exist: a run's only if it is of the bundled run, and a policy's only if that has not changed. */
 const COMPANIONS = [
   { kind: "junit", path: REPORT_FILES.junit, ofRun: true },
   { kind: "run_html", path: REPORT_FILES.html, ofRun: true },
-  { kind: "effective_policy", path: `${REPORTS_FOLDER}/effective-policy.json` },
-  { kind: "effective_policy", path: `${REPORTS_FOLDER}/effective-policy.md` },
+  { kind: "effective_policy", path: `${REPORTS_FOLDER}/effective-policy.json`, ofPolicy: "json" as const },
+  { kind: "effective_policy", path: `${REPORTS_FOLDER}/effective-policy.md`, ofPolicy: "md" as const },
   { kind: "redaction_review", path: `${REPORTS_FOLDER}/redaction-review.md` },
   { kind: "redaction_review", path: `${REPORTS_FOLDER}/redaction-review.html` },
 ];
@@ -55,13 +56,17 @@ export const failureBundle: ReportKind = {
     const made = (kind: string, name: string, text: string, source_path: string | null = null) => {
       return { kind, name, source_path, bytes: new TextEncoder().encode(text) };
     };
+    const policy = await effectivePolicy.make(ports, {});
     const members = [
       made("run_json", "run-latest.json", latest.source, latest.file),
-      made("bug_report", "bug.md", renderReport(bug, bugReport(run, failed), "md")),
+      made("bug_report", "bug.md", renderReport(bug, bugReport(latest, failed), "md")),
       made("hurl_metadata", "hurl-metadata.json", renderJson({ tests: failed_tests })),
-      ...COMPANIONS.map(({ kind, path, ofRun }) => {
+      ...COMPANIONS.map(({ kind, path, ofRun, ofPolicy }) => {
         const bytes = files.bytesIfPresent(path, REPORT_SIZE_LIMIT);
-        const isStale = ofRun && !isOfRun(new TextDecoder().decode(bytes), run);
+        const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+        const isStale = ofPolicy
+          ? text !== renderReport(effectivePolicy, policy, ofPolicy)
+          : ofRun && !isOfRun(text, run);
         return { kind, name: posix.basename(path), source_path: path, bytes: isStale ? undefined : bytes };
       }),
     ];
@@ -77,9 +82,10 @@ export const failureBundle: ReportKind = {
         bytes ? { ...artifactOf(kind, name, bytes), source_path } : []
       ),
     };
+    const contents = `${counted(failed.length, "failed test")}, in ${counted(model.artifacts.length + 1, "file")}`;
     return {
       model,
-      result: `${counted(failed.length, "failed test")}, in ${counted(model.artifacts.length + 1, "file")}`,
+      result: latest.outdated ? `${contents}; ${latest.outdated}` : contents,
       parts: [
         ["manifest.json", renderJson(model)],
         ...members.map(({ name, bytes }): [string, Uint8Array?] => [name, bytes]),

@@ -10,6 +10,8 @@ export interface RunFile {
   file: string;
   source: string;
   run: StoredRun;
+  /** From `requireRun`: says so, if a later run left no results. */
+  outdated?: string;
 }
 
 export const NO_RUN_YET: Problem = {
@@ -36,8 +38,9 @@ export function latestRun(files: ProjectFiles): RunFile | undefined {
 
 export function requireRun(files: ProjectFiles): RunFile {
   const latest = latestRun(files);
-  if (latest) return latest;
-  throw new ProblemError(NO_RUN_YET);
+  if (!latest) throw new ProblemError(NO_RUN_YET);
+  const cause = unreportedRun(files, latest.run.generated_at)?.problems[0]?.message;
+  return { ...latest, outdated: cause && `these results are out of date, and the latest run left none: ${cause}` };
 }
 
 /** A run that began after `time` and wrote no report, so that the stored results are not those of the latest attempt. */

@@ -34,7 +34,7 @@ export const policyDiff: ReportKind<{ base?: string; current?: string }> = {
       summary,
       ...lists,
     };
-    const result = counts.join(", ") || "No gate or import has changed";
+    const result = counts.join(", ") || "No gate, import or waiver has changed";
     return { model, result, blocks: () => [paragraph({ text: result, strong: true }), ...diffBlocks(model)] };
   },
 };

@@ -63,6 +63,8 @@ Deno.test("a baseline is promoted by hand, and every request of a file is then c
   app.write({ "tests/d.hurl": gets("/d"), "suites/s.yaml": "drift_check: true\n" });
   const added = await check(app, "--suite s");
   assert.deepEqual([added.code, added.kinds], [0, ["new_current_test tests/d.hurl"]]);
+  assert.match(added.all, /No drift from the baseline, in 2 tests/);
+  assert.match((await check(app, "tests/d.hurl --drift-check")).all, /Nothing was compared/);
 
   app.write({ "tests/c.hurl": gets("/status/500") });
   assert.equal((await check(app)).kinds[0], "result_changed tests/c.hurl 2");

@@ -102,6 +102,10 @@ Deno.test("a failed run, as each of its reports tells it", async (t) => {
     }
     await app.run("tests/down.hurl");
     assert.deepEqual(await bundle(), always);
+    await app.entroping("report policy");
+    assert.deepEqual(await bundle(), [...always, "effective-policy.md"].sort());
+    app.write({ "qanstitution.yaml": app.read("qanstitution.yaml").replace("< 500", "< 501") });
+    assert.deepEqual(await bundle(), always);
     assert.deepEqual(await found(), [places[1]], "the older JUnit file is not mixed in");
   });
 
@@ -111,6 +115,9 @@ Deno.test("a failed run, as each of its reports tells it", async (t) => {
     assert.deepEqual(await found(), ["error run.unfinished qanstitution.yaml:3"]);
     const [{ message }] = await problemsFrom(() => made(app, "delta", { base: ".entroping/latest-run.json" }));
     assert.match(message, /out of date/);
+    assert.match((await made(app, "bug")).markdown, /down.hurl failed; these results are out of date/);
+    app.write({ "qanstitution.yaml": "project: p" });
+    assert.match((await made(app, "failure-bundle")).result, /out of date/);
   });
 });
 
@@ -242,4 +249,20 @@ Deno.test("--output replaces an earlier report, and nothing else", async () => {
   }
   assert.deepEqual(filesUnder(app.root), ["list.json", "notes/policy-gates.json", "qanstitution.yaml"]);
   assert.equal(app.read("notes/policy-gates.json"), "mine");
+});
+
+Deno.test("a delta follows a data row that has moved", async () => {
+  const rows = (...cases) =>
+    JSON.stringify({
+      environment: "e",
+      tests: cases.map(([name, status], at) => ({ path: "a", status, row: { file: "a.csv", line: at + 2, name } })),
+    });
+  using app = project({
+    "base.json": rows(["ann", "failed"], ["bob", "passed"]),
+    "moved.json": rows(["new", "passed"], ["ann", "failed"], ["bob", "passed"]),
+    "worse.json": rows(["bob", "failed"]),
+  });
+  const result = async (current) => (await made(app, "delta", { base: "base.json", current })).result;
+  assert.equal(await result("moved.json"), "No new failure: 1 unchanged");
+  assert.equal(await result("worse.json"), "Worse than the base: 1 new, 1 no longer run");
 });

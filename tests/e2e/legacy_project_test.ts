@@ -108,3 +108,23 @@ Deno.test("its project runs, and every command writes a report that fits its sch
   }
   assert.deepEqual(filesUnder(app.root), before, "showing a report writes nothing");
 });
+
+Deno.test("its suite checks drift against its baseline, and promotion brings that up to date", async () => {
+  let total = 5;
+  await using api = startApi({
+    "/orders": () => Response.json({ state: "paid", total, by_day: { "2031-05-04": 1 } }),
+    "/health": () => Response.json({}),
+  });
+  using app = legacyProject();
+  app.write({ "envs/local.env": `base_url=${api.url}\n` });
+  const check = async () => {
+    const { code } = await app.run("--suite nightly");
+    return [code, ...published(app.json("reports/drift.json")).findings.map(({ message }) => message)];
+  };
+  assert.deepEqual(await check(), [0]);
+  total = "5";
+  assert.deepEqual(await check(), [1, "GET {{base_url}}/orders?limit=5: $.total was number, now string"]);
+  await app.entroping("report promote-drift-baseline");
+  assert.equal(published(app.json(".entroping/drift-baseline.json")).tests[0].requests.length, 1);
+  assert.deepEqual(await check(), [0]);
+});

@@ -1,6 +1,5 @@
 // A run's results, as written and as read back. What the Python Entroping's reports lack gets a neutral default.
 import * as z from "zod/mini";
-import { requestFingerprintSchema } from "../../drift/formats.ts";
 import { PHASES } from "../../hurl/metadata.ts";
 import { ENFORCEMENTS } from "../../policy/schema.ts";
 import { MOST_SHARDS } from "../../project/layout.ts";
@@ -9,6 +8,18 @@ import { counts, flag, number, omissible, rows, someText, text, textOrNull, vers
 
 type Schemas = ReturnType<typeof runSchemas>;
 export type RunPart<Name extends keyof Schemas> = z.output<Schemas[Name]>;
+
+/** What drift compares of one request. */
+export function fingerprintSchema() {
+  return z.object({
+    status_code: z.optional(z.nullable(number)),
+    headers: z.optional(z.record(text, text)),
+    /** Such as `$.items[].id:number`. A `?` before the colon marks a field that some items lack. */
+    body_shape: z.optional(z.array(text)),
+    /** The method and URL as the test writes them. */
+    request: text,
+  });
+}
 
 /** A function, so that a run that reads no report does not pay for building them. */
 export function runSchemas() {
@@ -58,7 +69,7 @@ export function runSchemas() {
     /** The response that stopped the file: status line, headers and the start of the body. */
     response: someText,
     /** Present when the run looked for drift. */
-    fingerprint: z.optional(requestFingerprintSchema),
+    fingerprint: z.optional(fingerprintSchema()),
   });
   const failure = z.object({
     kind: z.enum(FAILURE_KINDS),

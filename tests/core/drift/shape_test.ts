@@ -53,3 +53,16 @@ Deno.test("a body never differs from itself, nor from itself with its lists empt
     { seed: 7, numRuns: 500 },
   );
 });
+
+Deno.test("a field's name is told from a key that is data", () => {
+  const fields = ["2fa_enabled", "3ds", "@type", "@odata.count", "sha256_checksum_hex", "lastSignInAtByUserId"];
+  for (const name of fields) assert.equal(changes({ [name]: 1 }, {}).length, 1, name);
+  const ids = ["7", "2031-05-04", "a@b.test", "cus_NffrFeUfNV2Hib", "ckq3x9zpl0000mnop", "-NxKqZpWvRtYuIoPaSdF"];
+  for (const id of ids) assert.deepEqual(shape({ [id]: 1 }), ["$:object", "$.*:number"], id);
+});
+
+Deno.test("a baseline that spells out a key that is data still matches", () => {
+  const found = (now) => shapeChanges(["$:object", "$.2031-05-04:number"], shape(now), true).map(({ text }) => text);
+  assert.deepEqual(found({ "2031-05-04": 1 }), []);
+  assert.deepEqual(found({ "2031-05-05": "1" }), ["$.* was number, now string"]);
+});
