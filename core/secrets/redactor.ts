@@ -33,7 +33,7 @@ const PASSWORD_AFTER_USER = /(:\/\/[^\s/:@]*:)([^\s/]+)(?=@)|(--user \$?'[^':]*:
 
 /** Learns which values are secret, and masks them wherever they appear. */
 export class Redactor {
-  readonly #values = new ValueSet();
+  readonly #values: ValueSet = new ValueSet((token) => this.hide(token));
   /** Verdicts by name; headers and fields repeat on every request. */
   readonly #names = new Map<string, boolean>();
   readonly #policyNames: Set<string>;

@@ -6,6 +6,8 @@ const SHORTEST_VALUE = 3;
 /** A value shorter than this may be part of an ordinary word or number, so it is found only where it stands alone. */
 const SELF_EVIDENT_LENGTH = 8;
 const WORD_CHARACTER = /[A-Za-z0-9]/;
+/** A word that is this much longer than the secret in it, and no longer than a token, is a secret of its own. */
+const WORD = { extra: 12, longest: 200 };
 
 /** Finds any of many values in text, in time that does not grow with their number. */
 export class ValueSet {
@@ -13,6 +15,9 @@ export class ValueSet {
   readonly #values = new Map<string, string>();
   /** By the hash of a value's first three characters: the lengths of those values, longest first. */
   readonly #lengths: (number[] | undefined)[] = new Array(4096);
+
+  /** `hide` learns a token that gave itself away by holding a secret, such as its own last digits, and gives its mask. */
+  constructor(private hide: (token: string) => string) {}
 
   get size(): number {
     return this.#values.size;
@@ -40,8 +45,10 @@ export class ValueSet {
       const lengths = this.#lengths[hashAt(text, at)];
       const length = lengths?.find((length) => this.#standsAt(text, at, length));
       if (length === undefined) continue;
-      if (at >= copiedTo) output += text.slice(copiedTo, at) + this.#values.get(text.slice(at, at + length));
-      copiedTo = Math.max(copiedTo, at + length);
+      const [start, end] = tokenAround(text, at, at + length);
+      const found = text.slice(start, end);
+      if (at >= copiedTo) output += text.slice(copiedTo, start) + (this.#values.get(found) ?? this.hide(found));
+      copiedTo = Math.max(copiedTo, end);
     }
     return output + text.slice(copiedTo);
   }
@@ -53,6 +60,17 @@ export class ValueSet {
     const followsEscape = /(?:%[0-9A-F]{2}|\\[nrt])$/i.test(text.slice(Math.max(0, at - 3), at));
     return (followsEscape || !WORD_CHARACTER.test(text[at - 1] ?? "")) && !WORD_CHARACTER.test(text[at + length] ?? "");
   }
+}
+
+/** The bounds of the token that holds this part of the text, or else those of the part. */
+function tokenAround(text: string, from: number, to: number): [number, number] {
+  let [start, end] = [from, to];
+  while (from - start < WORD.longest && WORD_CHARACTER.test(text[start - 1] ?? "")) start--;
+  while (end - to < WORD.longest && WORD_CHARACTER.test(text[end] ?? "")) end++;
+  // What follows a % or a backslash belongs to that escape.
+  start = Math.min(from, start + (text[start - 1] === "%" ? 2 : text[start - 1] === "\\" ? 1 : 0));
+  const rest = text.slice(start, from) + text.slice(to, end);
+  return rest.length >= WORD.extra && end - start < WORD.longest && /\d/.test(rest) ? [start, end] : [from, to];
 }
 
 function hashAt(text: string, at: number): number {

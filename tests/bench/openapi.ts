@@ -56,6 +56,15 @@ export async function benchOpenApi(harness) {
       .outputSync();
     return parseFloat(new TextDecoder().decode(stdout));
   };
+  const timing = (step) => ({
+    cwd: github.cwd,
+    how() {
+      const args = ["run", "--allow-all", `${import.meta.dirname}/prompt_timer.ts`, step];
+      const { stdout } = new Deno.Command(Deno.execPath(), { args, cwd: prompted.cwd, stderr: "inherit" }).outputSync();
+      return parseFloat(new TextDecoder().decode(stdout));
+    },
+  });
+  const prompted = generating("prompted", "");
   const gated = harness.project("contract", 1000, CONTRACT_GATE).entroping;
   writeFiles(gated.cwd, { "openapi.yaml": SPEC });
 
@@ -64,6 +73,8 @@ export async function benchOpenApi(harness) {
     "architect build": github,
     "  with five values that unlock more": unlocked,
     "architect audit": { cwd: github.cwd, command: [harness.entroping, "architect", "audit"], exitCodes: [1] },
+    "loading that spec": timing("load"),
+    "  and building a prompt from it": timing("prompt"),
     "1,000 files": harness.project("plain", 1000).entroping,
     "  with the contract gate": gated,
   });
@@ -75,6 +86,12 @@ export async function benchOpenApi(harness) {
       8,
     ],
     ["MB at the peak", await harness.measure({ ...github, how: github.fresh(peakMemory) }), "≤", 600],
+    [
+      "times loading the spec, to build a prompt too",
+      ratio("  and building a prompt from it", "loading that spec"),
+      "≤",
+      2,
+    ],
     ["times the run's time, with the contract gate", ratio("  with the contract gate", "1,000 files"), "≤", 1.5],
   ];
 }

@@ -1,12 +1,5 @@
 import type { Value } from "../../hurl/variables.ts";
-import { ANY_MASK } from "../../secrets/value_set.ts";
 import type { Exchange, Header } from "../../traffic/exchange.ts";
-
-/** A long word with a mask in it, as of a token whose last characters are a secret of their own. */
-const PARTLY_MASKED = new RegExp(
-  String.raw`(?<=^|[^\\a-z\d]|\\[nrt])(?:[a-z\d]{12,}(${ANY_MASK.source})[a-z\d]*|(${ANY_MASK.source})[a-z\d]{12,})`,
-  "gi",
-);
 
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
@@ -50,5 +43,5 @@ function bodyOf({ response, stream, error }: Exchange): Sample["body"] {
   if (error) return { omitted: "the body did not arrive whole" };
   if (!body) return "";
   if (body.truncated) return { omitted: "the body was not stored whole" };
-  return body.text?.replace(PARTLY_MASKED, "$1$2") ?? { omitted: "the body is not text, so it was not stored" };
+  return body.text ?? { omitted: "the body is not text, so it was not stored" };
 }

@@ -95,3 +95,11 @@ Deno.test("no learned value survives, however they overlap", async () => {
     { seed: 4 },
   );
 });
+
+Deno.test("a token that ends in a known secret is masked whole, under the mask that it has when it is sent", () => {
+  const redactor = new Redactor([], true);
+  const token = "9f2c41d07be35a6688aa10c4d5e6f708192a3b4c";
+  redactor.learn(token.slice(-8));
+  assert.equal(redactor.maskKnown(`{"sha1":"${token}"} q=%22${token}`), '{"sha1":"[REDACTED-2]"} q=%22[REDACTED-2]');
+  assert.equal(redactor.maskHeader("authorization", `token ${token}`), "token [REDACTED-2]");
+});
