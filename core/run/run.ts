@@ -4,7 +4,7 @@ import { loadPolicy, requireProject } from "../policy/load.ts";
 import { type Download, RemoteImports } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
-import { DEFAULT_ENVIRONMENT, HISTORY, REPORT_FILES, TIMINGS } from "../project/layout.ts";
+import { HISTORY, REPORT_FILES, TIMINGS } from "../project/layout.ts";
 import { runArtifacts, writeArtifacts } from "../reports/run_reports.ts";
 import { redactProblem } from "../secrets/problems.ts";
 import { Redactor } from "../secrets/redactor.ts";
