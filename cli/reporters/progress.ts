@@ -6,10 +6,13 @@ import { LiveArea } from "./live_area.ts";
 
 const CLOCK_MS = 1000;
 
-/** Shows on stderr what long work is doing: one line with a clock, or in a log a line when more than a count changes. */
+/**
+ * Shows on stderr what long work is doing: one line with a clock, or in a log a line when more than a count changes.
+ * Work that prints calls `clear` first.
+ */
 export async function withProgress<T>(
   { shell }: Host,
-  work: (tell: (activity: string) => void) => Promise<T>,
+  work: (tell: (activity: string) => void, clear: () => void) => Promise<T>,
 ): Promise<T> {
   const output = new Output(Deno.stderr, shell);
   const area = new LiveArea(output);
@@ -23,7 +26,7 @@ export async function withProgress<T>(
       if (!output.live && kindOf(activity) !== kindOf(latest)) output.print(paragraph(toned("muted", activity)));
       latest = activity;
       draw();
-    });
+    }, () => area.update([], []));
   } finally {
     clearInterval(clock);
     area.update([], []);

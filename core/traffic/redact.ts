@@ -34,8 +34,8 @@ export class TrafficRedactor {
   /** How many secrets were first seen in a request. An earlier response may have held one under a harmless name. */
   broughtSecrets = 0;
 
-  constructor(policyNames: string[], private bodyLimit: number) {
-    this.#redactor = new Redactor(policyNames, true);
+  constructor(policyNames: string[], private bodyLimit: number, redactor = new Redactor(policyNames, true)) {
+    this.#redactor = redactor;
   }
 
   /** Masks what gives itself away by its name, place or shape, and learns it. `finish` does the rest. */
