@@ -6,7 +6,7 @@ import type { Variables } from "./environment.ts";
  * The `base_url` of a test generated from a spec: without a slash at its end, and with the spec's base path if it
  * has no path of its own. The variable `base_path` replaces that, for a server that has another or none.
  */
-export function generatedBaseUrl({ values }: Metadata, variables: Variables): string | undefined {
+export function generatedBaseUrl({ values }: Pick<Metadata, "values">, variables: Variables): string | undefined {
   const given = variables.get("base_url")?.text.replace(/\/+$/, "");
   if (given === undefined || values.get("source") !== "openapi") return undefined;
   const basePath = variables.get("base_path")?.text ?? values.get("base_path") ?? "";
