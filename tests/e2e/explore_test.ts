@@ -307,3 +307,29 @@ Deno.test("unusable replies lose only their own step, and Ctrl-C keeps what was 
     "checkpoint 2 has no review",
   ]);
 });
+
+Deno.test("a login that fails is not tried again", async () => {
+  await using shop = startShop(0);
+  await using model = startModel(tests(read("GET /me", 200, { headers: BEARER })));
+  using p = site(model, login(SAFE));
+  const { code, ending, requests_sent, out } = await explore(p, shop, "--variable password=mistaken");
+  assert.deepEqual([code, ending, requests_sent], [1, "stopped", 1]);
+  assert.match(out, /the setup failed.*401/);
+});
+
+Deno.test("Ctrl-C during a request still runs the teardown, and writes the report", async () => {
+  await using api = startApi({ "/openapi.json": () => new Response(spec) });
+  await using model = startModel(tests(HEALTH, read("GET /hang")));
+  using p = site(model, { "tests/bye.hurl": "# entroping: phase=teardown\nGET {{base_url}}/bye\n" }, {});
+  const child = p.start(`architect explore --target ${api.url}`);
+  await until(() => api.paths().includes("/hang"));
+  child.kill("SIGINT");
+  assert.equal((await finish(child)).code, 130);
+  const { ending, requests_sent } = latest(p);
+  assert.deepEqual([ending, requests_sent, api.paths()], ["cancelled", 4, [
+    "/openapi.json",
+    "/health",
+    "/hang",
+    "/bye",
+  ]]);
+});

@@ -81,7 +81,7 @@ export async function discover(
     statuses.add(status);
     if (status !== 200 || !LOOKS_LIKE_SPEC.test(raw)) continue;
     try {
-      return found(specFromText(path.replace(/\/$/, "").replace(/.*\//, ""), raw), "api", path);
+      return found(specFromText("openapi", raw), "api", path);
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
       notify({ message: `the spec at ${path} cannot be used: ${error.problems[0]?.message}` });

@@ -20,7 +20,7 @@ const trialSchema = z.object({
   idea: text,
   /** The requests with what was predicted of them. */
   hurl: text,
-  outcome: z.enum(["as_predicted", "surprising", "unanswered", "not_sent"]),
+  outcome: z.enum(["as_predicted", "surprising", "unanswered", "no_result"]),
   exchanges: z.array(z.object({ request: text, status: z.nullable(count), response: text })),
   /** The predictions and gates that failed, or why there was no answer. */
   failures: z.array(z.object({ check: text, actual: text })),

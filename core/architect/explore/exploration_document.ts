@@ -9,10 +9,10 @@ const OUTCOMES = {
   as_predicted: toned("good", "as predicted"),
   surprising: toned("warn", "surprising"),
   unanswered: toned("bad", "no answer"),
-  not_sent: toned("muted", "not run"),
+  no_result: toned("muted", "no result"),
 };
 const ENDINGS: Record<Exploration["ending"], string> = {
-  discovered: "Nothing was tested",
+  discovered: "Discovery only",
   checkpoints: "Every checkpoint was used",
   requests: "The budget of requests ran out",
   ideas: "No idea was left",
@@ -110,9 +110,10 @@ export function bugBlocks(bug: Bug, { target, checkpoints }: Exploration): Block
 }
 
 function outcomeBlocks({ useless, ending, checkpoints, bugs, requests_sent, budget }: Exploration): Block[] {
-  const trials = checkpoints.flatMap(({ trials }) => trials).filter(({ outcome }) => outcome !== "not_sent");
+  const trials = checkpoints.flatMap(({ trials }) => trials).filter(({ outcome }) => outcome !== "no_result");
   const requests = `${grouped(requests_sent)} of ${counted(budget.requests, "request")}`;
-  const spent = paragraph(`${ENDINGS[ending]}: ${counted(trials.length, "test")}, ${requests}.`);
+  const tested = trials.length > 0 ? `${counted(trials.length, "test")}, ` : "";
+  const spent = paragraph(`${ENDINGS[ending]}: ${tested}${requests}.`);
   if (useless) {
     const verdict = paragraph(toned("bad", `This exploration says nothing about the API: ${useless.message}.`));
     return [spent, verdict, ...useless.hint ? [paragraph(useless.hint)] : []];
@@ -143,10 +144,11 @@ function ideaLine({ id, text }: Idea): Block {
 }
 
 function trialLines({ id, outcome, exchanges, failures }: Trial): Block[] {
+  const got = outcome === "surprising" ? "got " : "";
   const calls = exchanges.map(({ request, status }) => `${request} → ${status ?? "nothing"}`).join(", ");
   return [
     paragraph(`${id} `, OUTCOMES[outcome], `  ${calls}`),
-    ...failures.map(({ check, actual }) => paragraph(toned("muted", `   ${check}${actual && `: got ${actual}`}`))),
+    ...failures.map(({ check, actual }) => paragraph(toned("muted", `   ${check}${actual && `: ${got}${actual}`}`))),
   ];
 }
 

@@ -71,13 +71,16 @@ export class Inquiry {
     const first = this.trials.length + 1;
     checkpoint.trials = await this.#run(drafts, (at) => `T${first + at}`);
     emit({ event: "tested", trials: checkpoint.trials });
-    if (signal.aborted || checkpoint.trials.every(({ outcome }) => outcome === "not_sent")) return;
+    if (signal.aborted) return;
+    // To try a failing login again and again could lock the account.
+    if (sender.hasSetupFailed) return "stopped";
+    if (checkpoint.trials.every(({ outcome }) => outcome === "no_result")) return;
     if (this.trials.every(({ exchanges }) => exchanges.every(({ status }) => status === null))) return "stopped";
     // A locked door is no ground for a hypothesis.
     if (uselessness(this.trials, phases)) return;
 
     const earlier = this.trials.filter(({ id }) => id === doubted?.hypothesis?.anomaly);
-    const shown = [...earlier, ...checkpoint.trials.filter(({ outcome }) => outcome !== "not_sent")];
+    const shown = [...earlier, ...checkpoint.trials.filter(({ outcome }) => outcome !== "no_result")];
     const hypothesis = await this.#ask(explorer, "no hypothesis", () => hypothesize(explorer, shown, briefing.sources));
     if (!hypothesis) return;
     emit({ event: "hypothesized", hypothesis: checkpoint.hypothesis = hypothesis });
@@ -114,7 +117,7 @@ export class Inquiry {
       bug.rerun = rerun;
       if (rerun?.signature === trial.signature) {
         [bug.status, bug.reason] = ["corroborated", "the Skeptic was satisfied, and a rerun showed it again"];
-      } else if (rerun && rerun.outcome !== "not_sent") bug.reason = "a rerun of the reproducer did not show it again";
+      } else if (rerun && rerun.outcome !== "no_result") bug.reason = "a rerun of the reproducer did not show it again";
     }
     emit({ event: "bug", bug });
   }

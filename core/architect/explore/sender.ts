@@ -31,6 +31,8 @@ export function requestsIn(hurl: string): number {
 
 export class Sender {
   spent = 0;
+  /** In the latest batch. */
+  hasSetupFailed = false;
   readonly #policy: Policy;
   readonly #traffic: TrafficRedactor;
 
@@ -115,11 +117,12 @@ export class Sender {
     const { signal } = this.ports;
     const state = await runUnpublished({ policy, selection, witness, redactor: this.redactor }, this.ports, signal);
     const results = finishedResults(state);
+    this.hasSetupFailed = results.some(({ phase, status }) => phase === "setup" && isFailing(status));
     for (const { path, phase, status, failures: [failure] } of results) {
       if (status === "blocked" && !phase) unsent += requestsIn(drafts.get(path) ?? "");
       if (!phase || !isFailing(status)) continue;
       const cause = [failure?.title, failure?.actual ?? failure?.detail].filter(Boolean).join(": ");
-      this.notify({ file: path, message: `the ${phase} failed: ${cause}`, hint: `See why: entroping run ${path}` });
+      this.notify({ file: path, message: `the ${phase} failed: ${cause}`, hint: "Check it, --env and --variable." });
     }
     this.spent -= unsent;
     return [...seen].map(([path, { exchanges, raw }]) => ({

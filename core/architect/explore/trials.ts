@@ -10,7 +10,7 @@ import type { Phases } from "./target.ts";
 
 const MOST_FAILURES = 4;
 const [LINE_LENGTH, TEST_LENGTH] = [160, 700];
-const NOTHING_SENT: Partial<Record<Exploration["ending"], string>> = {
+const NO_RESULT_HINTS: Partial<Record<Exploration["ending"], string>> = {
   requests: "Raise --requests: each checkpoint also runs the setup and the teardown.",
   ideas: "The API has no operation that only reads. --allow-writes allows the others.",
   checkpoints: "Mend what the warnings name, or use a larger model.",
@@ -48,7 +48,7 @@ export function trialOf(
       response: responses.get(at) ?? "",
     }
   );
-  const unsurprising = isUnanswered ? "unanswered" : result?.status === "passed" ? "as_predicted" : "not_sent";
+  const unsurprising = isUnanswered ? "unanswered" : result?.status === "passed" ? "as_predicted" : "no_result";
   return {
     id,
     idea,
@@ -88,7 +88,7 @@ export function uselessness(
 ): Problem | undefined {
   const exchanges = trials.flatMap(({ exchanges }) => exchanges);
   const statuses = [...new Set(exchanges.flatMap(({ status }) => status ?? []))].sort();
-  if (exchanges.length === 0) return { message: "no test was sent", hint: ending && NOTHING_SENT[ending] };
+  if (exchanges.length === 0) return { message: "no test gave a result", hint: ending && NO_RESULT_HINTS[ending] };
   if (statuses.length === 0) {
     return { message: "no request got an answer", hint: "Check that the API is running at --target." };
   }
