@@ -1,18 +1,41 @@
-import type { ProposalRequest } from "../core/live/architect.ts";
-import { outcomeOf } from "./lookups.ts";
+import type { ExplorationNews, ExplorationRequest, ProposalRequest } from "../core/live/architect.ts";
+import type { Engine } from "../workers/engine/api.ts";
+import { type Outcome, outcomeOf } from "./lookups.ts";
 import type { Session } from "./session.ts";
 import type { Architect, Decision } from "./state/architect.ts";
 
 /** Carries out what the Architect pane asks for. */
 export class ArchitectSession {
+  #work?: Promise<unknown>;
+
   constructor(private session: Session) {}
 
   async propose(request: ProposalRequest): Promise<void> {
-    const { engine } = this.session;
-    if (!engine) return;
-    this.#set({ activity: "Starting", proposal: undefined, decisions: new Map() });
-    const proposal = await outcomeOf(engine.propose(request, (activity) => this.#set({ activity })));
+    this.#set({ proposal: undefined, decisions: new Map() });
+    const proposal = await this.#start((engine) => engine.propose(request, (activity) => this.#set({ activity })));
     this.#set({ activity: undefined, proposal });
+  }
+
+  async explore(request: ExplorationRequest): Promise<void> {
+    let stages: NonNullable<Architect["exploration"]>["stages"] = [];
+    const receive = (news: ExplorationNews) => {
+      if ("activity" in news) return this.#set(news);
+      const last = news.starts ? undefined : stages.at(-1);
+      const stage = {
+        title: news.starts ?? last?.title ?? "Discovery",
+        blocks: [...last?.blocks ?? [], ...news.blocks],
+      };
+      this.#set({ exploration: { stages: stages = [...stages.filter((it) => it !== last), stage] } });
+    };
+    this.#set({ exploration: { stages } });
+    const refusal = await this.#start((engine) => engine.explore(request, receive));
+    this.#set({ activity: undefined, exploration: refusal?.problems ? { stages: [], refusal } : { stages } });
+  }
+
+  /** Resolves once the work has ended in order. */
+  async stop(): Promise<void> {
+    await this.session.engine?.stopArchitect().catch(() => {});
+    await this.#work;
   }
 
   /** The decision shows at once, so that the next key meets the next file; it is taken back if writing fails. */
@@ -30,6 +53,12 @@ export class ArchitectSession {
       record();
       this.session.complain(error);
     }
+  }
+
+  #start<T>(work: (engine: Engine) => Promise<T>): Promise<Outcome<T>> | undefined {
+    const { engine } = this.session;
+    this.#set({ activity: "Starting" });
+    return this.#work = engine && outcomeOf(work(engine));
   }
 
   #set(change: Partial<Architect>): void {

@@ -157,10 +157,10 @@ export class Session {
 
   /** Lets a run stop in order, teardown included. Asked a second time, it does not wait. */
   async quit(next: string[][] = []): Promise<void> {
-    if (this.state.ownRun && !this.#isQuitting) {
+    if ((this.state.ownRun || this.state.architect.activity) && !this.#isQuitting) {
       this.#isQuitting = true;
-      this.cancel();
-      await this.#run;
+      if (this.state.ownRun) this.cancel();
+      await Promise.all([this.#run, this.architect.stop()]);
     }
     if (this.state.capture.recording) await this.capture.stop();
     this.#disconnect();

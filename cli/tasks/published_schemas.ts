@@ -1,5 +1,6 @@
 import { agentBundleSchema } from "../../core/architect/agent_bundle.ts";
 import { auditorReviewSchema } from "../../core/architect/auditor.ts";
+import { explorationSchema } from "../../core/architect/explore/exploration.ts";
 import { manifestSchema } from "../../core/architect/manifest.ts";
 import { baselineSchema, dependencyBaselineSchema, driftReportSchema } from "../../core/drift/formats.ts";
 import { fixtureSchema } from "../../core/policy/fixtures/schema.ts";
@@ -35,6 +36,7 @@ export const PUBLISHED_SCHEMAS = {
   "policy-fixture.v1": fixtureSchema,
   "agent-run-manifest.v1": manifestSchema,
   "agent-review-bundle.v1": agentBundleSchema,
+  "exploration.v1": explorationSchema,
   "auditor-review.v1": auditorReviewSchema,
   "badge": review.badgeSchema,
 };

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { EXPLORATION_BUDGET } from "../../core/project/layout.ts";
 import { sendTrafficOption } from "./architect.ts";
 import { type Act, variableOption } from "./options.ts";
 
@@ -14,8 +15,18 @@ export function defineExplore(architect: Command, act: Act): void {
       new Option("--discover-only", "find the spec and stop; needs no model")
         .conflicts(["checkpoints", "sendTraffic"]),
     )
-    .option("--checkpoints <count>", "the most rounds of tests, hypothesis and review", countUpTo(100), 4)
-    .option("--requests <count>", "the most requests, with discovery, setup and reruns", countUpTo(10_000), 60)
+    .option(
+      "--checkpoints <count>",
+      "the most rounds of tests, hypothesis and review",
+      countUpTo(100),
+      EXPLORATION_BUDGET.checkpoints,
+    )
+    .option(
+      "--requests <count>",
+      "the most requests, with discovery, setup and reruns",
+      countUpTo(10_000),
+      EXPLORATION_BUDGET.requests,
+    )
     .option("--allow-writes", "also send POST, PUT, PATCH and DELETE")
     .addOption(sendTrafficOption())
     .action((options) => act(async (host) => (await import("../commands/architect_explore.ts")).run(options, host)));

@@ -169,7 +169,7 @@ export class Agent {
       this.calls.push({ ...usage, sent: JSON.stringify(masked), ms: performance.now() - startedAt });
       return { text, ...usage };
     } catch (error) {
-      if (signal.aborted) throw new ProblemError({ message: "cancelled, and nothing was written" });
+      if (signal.aborted) throw new ProblemError({ message: "cancelled" });
       if (!(error instanceof ProblemError)) throw error;
       throw new ProblemError(
         error.problems.map((it) => this.#masked({ ...it, message: `${this.role}: ${it.message}` })),

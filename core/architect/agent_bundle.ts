@@ -1,8 +1,8 @@
 // The manifests of all roles in one report, with what a reviewer should look at.
 import * as z from "zod/mini";
-import { code, paragraph, section, table, toned } from "../document/blocks.ts";
+import { code, paragraph, section, type Span, table, toned } from "../document/blocks.ts";
 import { counted, grouped, moment } from "../document/wording.ts";
-import { MEGABYTE } from "../platform/project_files.ts";
+import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import { AGENT_RUNS_FOLDER, type Role, ROLES } from "../project/layout.ts";
@@ -60,6 +60,8 @@ export const agentBundleSchema = z.object({
 
 type Bundle = z.output<typeof agentBundleSchema>;
 type Finding = Bundle["findings"][number];
+type Run = Bundle["roles"][number]["manifests"][number];
+type Find = (severity: Finding["severity"], kind: string, message: string, more: Partial<Finding>) => void;
 
 export const agentBundle: ReportKind<{ role?: Role[]; scope?: string }> = {
   title: "Agent review bundle",
@@ -71,56 +73,18 @@ export const agentBundle: ReportKind<{ role?: Role[]; scope?: string }> = {
     const scope = options.scope === undefined ? "" : files.relativize(options.scope, ports.cwd);
     const inScope = (path: string) => `${path}/`.startsWith(scope && `${scope}/`);
     const findings: Finding[] = [];
-    const find = (severity: Finding["severity"], kind: string, message: string, more: Partial<Finding>) =>
+    const find: Find = (severity, kind, message, more) =>
       findings.push({ kind, severity, message, role: null, manifest_path: null, path: null, ...more });
 
-    const all = files.list(AGENT_RUNS_FOLDER).filter(({ name }) => name.endsWith(".json")).flatMap(({ name }) => {
-      const manifest_path = `${AGENT_RUNS_FOLDER}/${name}`;
-      try {
-        const source = files.read(manifest_path, MEGABYTE);
-        if (source.search(TOKEN_SHAPES) !== -1) {
-          find("error", "unsafe_manifest", `${manifest_path} holds what looks like a credential`, { manifest_path });
-          return [];
-        }
-        const { schema_version: _, prompt: __, persona, validation: { status, ...checks }, usage, cost, ...rest } =
-          parseJsonFile(source, manifest_path, manifestSchema, "an agent run manifest", "Delete it.");
-        const origin = { manifest_path, persona_source_path: persona.source_path, persona_sha256: persona.sha256 };
-        return {
-          ...rest,
-          ...usage,
-          ...checks,
-          ...origin,
-          validation_status: status,
-          estimated_cost_usd: cost?.estimated_usd ?? null,
-        };
-      } catch (error) {
-        if (!(error instanceof ProblemError)) throw error;
-        find("error", "invalid_manifest", error.message, { manifest_path });
-        return [];
-      }
-    }).filter(({ output_paths }) => output_paths.length === 0 || output_paths.some(inScope))
-      .sort((a, b) => Date.parse(a.generated_at) - Date.parse(b.generated_at));
-
+    const all = readRuns(files, find).filter(({ output_paths }) =>
+      output_paths.length === 0 || output_paths.some(inScope)
+    );
     const usual = ROLES.filter((role) => agents[role] || all.some(({ agent }) => agent === role));
     const roles = [...new Set(options.role ?? (usual.length > 0 ? usual : ROLES))].map((role) => {
       const manifests = all.filter(({ agent }) => agent === role);
       if (!agents[role]) find("warn", "missing_role_config", `the policy has no agent ${role}`, { role });
       if (manifests.length === 0) find("warn", "missing_manifest", `the ${role} has not been run here`, { role });
-      // A failure wrote nothing, so only the latest run can leave a role's work undone.
-      for (
-        const { manifest_path, validation_status, structured_output_validated, hurl_validated, output_paths }
-          of manifests
-      ) {
-        const severity = manifest_path === manifests.at(-1)?.manifest_path ? "error" : "warn";
-        if (validation_status !== "passed" || !structured_output_validated) {
-          find(severity, "invalid_provider_output", `a run of the ${role} got no usable reply`, {
-            role,
-            manifest_path,
-          });
-        } else if (!hurl_validated && output_paths.length > 0) {
-          find("error", "unvalidated_hurl", `the ${role} wrote Hurl that was not validated`, { role, manifest_path });
-        }
-      }
+      for (const run of manifests) judgeRun(run, run === manifests.at(-1), find);
       const { model = null, source = null } = agents[role] ?? {};
       return {
         role,
@@ -131,7 +95,9 @@ export const agentBundle: ReportKind<{ role?: Role[]; scope?: string }> = {
       };
     });
     const outputs = roles.flatMap(({ role, manifests }) =>
-      manifests.flatMap(({ output_paths }) => output_paths.filter(inScope).map((path) => ({ role, path })))
+      manifests.filter(({ mode }) => mode !== "explore").flatMap(({ output_paths }) =>
+        output_paths.filter(inScope).map((path) => ({ role, path }))
+      )
     );
     for (const [path, uses] of Map.groupBy(outputs, ({ path }) => path)) {
       const writers = [...new Set(uses.map(({ role }) => role))];
@@ -161,22 +127,62 @@ export const agentBundle: ReportKind<{ role?: Role[]; scope?: string }> = {
     const blocks = () => [
       paragraph({ text: result, strong: true }),
       ...section("Findings", findings.map(({ severity, message }) => paragraph(HEALTH_MARKS[severity], ` ${message}`))),
-      ...section(
-        "Runs",
-        table(
-          ["when", "role", "mode", "model", "tokens", "USD", "files"],
-          runs.map((run) => [
-            moment(run.generated_at),
-            run.agent,
-            run.mode,
-            run.model,
-            run.total_tokens === null ? "" : grouped(run.total_tokens),
-            String(run.estimated_cost_usd ?? ""),
-            run.validation_status === "passed" ? code(run.output_paths.join(", ")) : toned("bad", "failed"),
-          ]),
-        ),
-      ),
+      ...section("Runs", table(["when", "role", "mode", "model", "tokens", "USD", "files"], runs.map(cellsOf))),
     ];
     return { model, result, fails, blocks };
   },
 };
+
+/** The oldest first. */
+function readRuns(files: ProjectFiles, find: Find): Run[] {
+  const runs: Run[] = [];
+  for (const { name } of files.list(AGENT_RUNS_FOLDER).filter(({ name }) => name.endsWith(".json"))) {
+    const manifest_path = `${AGENT_RUNS_FOLDER}/${name}`;
+    try {
+      const source = files.read(manifest_path, MEGABYTE);
+      if (source.search(TOKEN_SHAPES) === -1) runs.push(runOf(source, manifest_path));
+      else find("error", "unsafe_manifest", `${manifest_path} holds what looks like a credential`, { manifest_path });
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      find("error", "invalid_manifest", error.message, { manifest_path });
+    }
+  }
+  return runs.sort((a, b) => Date.parse(a.generated_at) - Date.parse(b.generated_at));
+}
+
+function runOf(source: string, manifest_path: string): Run {
+  const { schema_version: _, prompt: __, persona, validation: { status, ...checks }, usage, cost, ...rest } =
+    parseJsonFile(source, manifest_path, manifestSchema, "an agent run manifest", "Delete it.");
+  const origin = { manifest_path, persona_source_path: persona.source_path, persona_sha256: persona.sha256 };
+  const outcome = { ...checks, validation_status: status, estimated_cost_usd: cost?.estimated_usd ?? null };
+  return { ...rest, ...usage, ...origin, ...outcome };
+}
+
+/** A failure wrote nothing, so only a role's latest run can leave its work undone. */
+function judgeRun(run: Run, isLatest: boolean, find: Find): void {
+  const place = { role: run.agent, manifest_path: run.manifest_path };
+  if (run.validation_status !== "passed" || !run.structured_output_validated) {
+    find(
+      isLatest ? "error" : "warn",
+      "invalid_provider_output",
+      `a run of the ${run.agent} got no usable reply`,
+      place,
+    );
+  } else if (!run.hurl_validated && run.output_paths.length > 0) {
+    find("error", "unvalidated_hurl", `the ${run.agent} wrote Hurl that was not validated`, place);
+  }
+}
+
+function cellsOf(run: Run): Span[] {
+  const tokens = run.total_tokens === null ? "" : grouped(run.total_tokens);
+  const written = run.validation_status === "passed" ? code(run.output_paths.join(", ")) : toned("bad", "failed");
+  return [
+    moment(run.generated_at),
+    run.agent,
+    run.mode,
+    run.model,
+    tokens,
+    String(run.estimated_cost_usd ?? ""),
+    written,
+  ];
+}

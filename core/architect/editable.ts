@@ -41,11 +41,17 @@ export function regionsOf(file: string, text: string, isArchitects: boolean): Re
   return [{ block: "", start: lines.findIndex((line) => !HEAD.test(line)), end: lines.length }];
 }
 
-/** The text with these regions' new content, in its own line endings. Every other byte stays. */
-export function withRegions(text: string, contents: Map<Region, string>): string {
+/** The text with the new content of its regions, in its own line endings. Every other byte stays. */
+export function withRegions(
+  text: string,
+  regions: Region[],
+  contentOf: (region: Region) => string | undefined,
+): string {
   const lines = linesOf(text);
   const lineBreak = /\r?\n/.exec(text)?.[0] ?? "\n";
-  for (const [{ start, end }, content] of [...contents].sort(([a], [b]) => b.start - a.start)) {
+  for (const region of regions.toReversed()) {
+    const [{ start, end }, content] = [region, contentOf(region)];
+    if (content === undefined) continue;
     // A model tends to repeat the markers and the metadata, which are not its to write.
     const own = content.split(/\r?\n/).filter((line) =>
       !HEAD.test(line) || lines.slice(start, end).some((it) => it.trim() === line.trim())

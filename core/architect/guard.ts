@@ -9,16 +9,18 @@ import {
   type HurlFile,
   literalOf,
   type Statement,
+  writtenOf,
 } from "../hurl/syntax.ts";
 import { FileScope } from "../hurl/variables.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { uniqueValue } from "../suite/unique.ts";
 import type { Sources } from "./grounding/sources.ts";
 
+const API = "{{base_url}}";
 const HARMLESS_OPTIONS = new Set(["compressed", "delay", "retry", "retry-interval", "variable"]);
 /** These decide what is read, when a test runs and whether it may run in production. */
-const GOVERNING_KEYS = ["data", "phase", "safety", "cleanup", "source"];
-const HOST = /(?:[a-z][a-z\d+.-]*:)\/\/(?:[^\s/@"'`]*@)?([^\s/:?#"'`\\]+)/gi;
+const GOVERNING_KEYS = ["data", "phase", "safety", "cleanup", "source", "base_path"];
+const HOST = /[a-z]:\/\/(?:[^\s/@"'`]*@)?([^\s/:?#"'`\\]+)/gi;
 const RESERVED_HOST = /(?:^|\.)(?:example\.(?:com|net|org)|example|invalid|test)$/i;
 
 type Project = Pick<Sources, "variables" | "origins" | "secrets" | "redactor">;
@@ -30,90 +32,29 @@ type Project = Pick<Sources, "variables" | "origins" | "secrets" | "redactor">;
 export function checkModelHurl(text: string, project: Project, allowed: string, before = ""): string[] {
   const [file, earlier] = [parseHurl(text), parseHurl(before)];
   const metadata = readMetadata(text, file);
-  const problems: Problem[] = [...metadata.problems];
-  const refuse = (message: string, hint?: string) => problems.push({ message, hint });
-  if (file.entries.length === 0) refuse("the test has no request");
   const governing = before ? readMetadata(before, earlier).values : metadata.values;
-  for (const key of GOVERNING_KEYS) {
-    if (metadata.values.get(key) !== governing.get(key)) refuse(`"# entroping: ${key}=" must stay as it was`);
-  }
-
-  const known = new Set(statementsOf(earlier).map(plain));
-  const isNew = (statement: Statement) => !known.has(plain(statement));
   const knownRequests = new Set(earlier.entries.map(requestText));
-  const knownOrigins = new Set(earlier.entries.map(originOf));
-  // Whatever stands before a path chooses the server.
-  const addressing = new Set([
-    ...project.origins,
-    ...file.entries.flatMap((it) => originOf(it).match(/(?<=\{\{)[^}]+/g) ?? []),
-  ]);
+  const changed = file.entries.filter((entry) => !knownRequests.has(requestText(entry)));
   const knownHosts = new Set(hostsIn(`${before} ${allowed}`));
-  const captured = new Set(file.entries.flatMap(capturesOf).map(({ name }) => literalOf(name)));
-  for (const entry of file.entries) {
-    const { start, headers } = entry.request;
-    const [origin, request] = [originOf(entry), requestText(entry)];
-    const sets = [
-      ...capturesOf(entry).filter(isNew).map(({ name }) => literalOf(name) ?? "base_url"),
-      ...fieldsOf(entry, "Options").filter((it) => it.name[0] === "variable" && isNew(it)).map(({ value }) =>
-        String(value[0])
-      ),
-    ];
-    for (const name of sets.filter((name) => addressing.has(name))) {
-      refuse(`{{${name}}} is an address, and must not be set`);
-    }
-    if (knownRequests.has(request)) continue;
-
-    const isProjects = project.origins.has(origin.replace(/^\{\{([^{}]+)\}\}$/, "$1"));
-    if (!isProjects && !knownOrigins.has(origin)) {
-      refuse(`${start.text.trim()} leaves the API`, "Start each URL with {{base_url}}/.");
-    }
-    const used: string[] = [];
-    eachStatement(entry.request, ({ placeholders }) => used.push(...placeholders.map(({ name }) => name)));
-    const secret = used.find((name) => project.secrets.has(name) || captured.has(name) || !project.variables.has(name));
-    const hadSecret = earlier.entries.some((it) =>
-      originOf(it) === origin && requestText(it).includes(`{{${secret}}}`)
-    );
-    if (origin !== "{{base_url}}" && ((secret && !hadSecret) || project.redactor.maskKnown(request) !== request)) {
-      refuse(`${start.text.trim()} could send a secret to another server than the API`);
-    }
-    if (
-      entry.files.some((path) =>
-        !earlier.entries.some(({ files }) => files.some((it) => literalOf(it) === (literalOf(path) ?? null)))
-      )
-    ) {
-      refuse("a request must not read or write a file");
-    }
-    for (
-      const { name } of fieldsOf(entry, "Options").filter((it) =>
-        isNew(it) && !HARMLESS_OPTIONS.has(String(it.name[0]))
-      )
-    ) {
-      refuse(`the option ${name[0]} must not be added`);
-    }
-    if (headers.some((it) => isNew(it) && /^(?:host)?$/i.test(literalOf(it.name) ?? ""))) {
-      refuse("the Host header must not be set");
-    }
-    for (const host of hostsIn(request).filter((it) => !RESERVED_HOST.test(it) && !knownHosts.has(it))) {
-      refuse(`a request names the host ${host}`, "Use example.com.");
-    }
-  }
-  const hadFiles = new Set(earlier.entries.flatMap(({ files }) => files.map(literalOf)));
-  if (
-    file.entries.some((it) =>
-      knownRequests.has(requestText(it)) && it.files.some((path) => !hadFiles.has(literalOf(path)))
-    )
-  ) {
-    refuse("a response must not be compared with a file");
-  }
-
-  const lacking = needsOf(file).difference(needsOf(earlier)).difference(project.variables);
+  const lacking = [...needsOf(file).difference(needsOf(earlier)).difference(project.variables)];
   const { credentials = [], unknown = [] } = Object.groupBy(
-    [...lacking].filter((name) => !uniqueValue(name)),
+    lacking.filter((name) => !uniqueValue(name)),
     (name) => project.redactor.isSecretName(name) ? "credentials" : "unknown",
   );
-  for (const name of unknown) {
-    refuse(`nothing sets {{${name}}}`, "Capture it in an earlier step, or write a real value.");
-  }
+  const problems: Problem[] = [
+    ...metadata.problems,
+    ...file.entries.length === 0 ? [{ message: "the test has no request" }] : [],
+    ...GOVERNING_KEYS.filter((key) => metadata.values.get(key) !== governing.get(key))
+      .map((key) => ({ message: `"# entroping: ${key}=" must stay as it was` })),
+    ...additionsIn(file, earlier, project).map((message) => ({ message })),
+    ...changed.flatMap((entry) => destinationFault(entry, file, earlier, project) ?? []),
+    ...hostsIn(changed.map(requestText).join("\n")).filter((host) => !RESERVED_HOST.test(host) && !knownHosts.has(host))
+      .map((host) => ({ message: `a request names the host ${host}`, hint: "Use example.com." })),
+    ...unknown.map((name) => ({
+      message: `nothing sets {{${name}}}`,
+      hint: "Capture it in an earlier step, or write a real value.",
+    })),
+  ];
   if (problems.length > 0) throw new ProblemError(problems);
   return credentials;
 }
@@ -124,28 +65,79 @@ export function needsOf({ entries }: HurlFile): Set<string> {
   return new Set(scope.needs.map(({ name }) => name));
 }
 
+/** The files, options, headers and assignments that are new, and could redirect a request or reach the disk. */
+function additionsIn({ entries }: HurlFile, earlier: HurlFile, { origins }: Project): string[] {
+  const known = new Set(
+    earlier.entries.flatMap(({ request, response }) => [...statementsOf(request), ...statementsOf(response)]).map(
+      plain,
+    ),
+  );
+  const added = <S extends Statement>(of: (entry: Entry) => S[]) =>
+    entries.flatMap(of).filter((it) => !known.has(plain(it)));
+  const knownFiles = new Set(earlier.entries.flatMap(({ files }) => files.map(writtenOf)));
+  const options = added((entry) => fieldsOf(entry, "Options"));
+  const fileNames = entries.flatMap(({ files }) => files.map(writtenOf));
+  // Whatever stands before a path chooses the server, and whatever stands in a file's name chooses the file.
+  const steering = new Set([
+    ...origins,
+    ...[...entries.map(originOf), ...fileNames].join().match(/(?<=\{\{)[^}]+/g) ?? [],
+  ]);
+  const assigned = [
+    ...added(capturesOf).map(({ name }) => literalOf(name) ?? "base_url"),
+    ...options.filter(({ name }) => name[0] === "variable").map(({ value }) => String(value[0])),
+  ];
+  return [
+    ...fileNames.filter((name) => !knownFiles.has(name)).map((name) => `the file ${name} must not be read or written`),
+    ...options.map(({ name }) => writtenOf(name)).filter((name) => !HARMLESS_OPTIONS.has(name)).map((name) =>
+      `the option ${name} must not be added`
+    ),
+    ...added(({ request }) => request.headers).filter(({ name }) => /^host$/i.test(literalOf(name) ?? "host")).map(() =>
+      "the Host header must not be set"
+    ),
+    ...assigned.filter((name) => steering.has(name)).map((name) => `{{${name}}} is an address, and must not be set`),
+  ];
+}
+
+/** Any other server than the API may be sent only plain variables, and those that the file already sent to it. */
+function destinationFault(entry: Entry, file: HurlFile, earlier: HurlFile, project: Project): Problem | undefined {
+  const origin = originOf(entry);
+  if (origin === API) return undefined;
+  const request = entry.request.start.text.trim();
+  const peers = earlier.entries.filter((it) => originOf(it) === origin);
+  if (peers.length === 0 && !project.origins.has(/^\{\{([^{}]+)\}\}$/.exec(origin)?.[1] ?? "")) {
+    return { message: `${request} leaves the API`, hint: `Start each URL with ${API}/.` };
+  }
+  const assigned = new Set(file.entries.flatMap((it) => [
+    ...capturesOf(it).map(({ name }) => literalOf(name)),
+    ...fieldsOf(it, "Options").map(({ value }) => value[0]),
+  ]));
+  const usedBy = ({ request }: Entry) =>
+    statementsOf(request).flatMap(({ placeholders }) => placeholders.map(({ name }) => name));
+  const isPlain = (name: string) => project.variables.has(name) && !project.secrets.has(name) && !assigned.has(name);
+  const text = requestText(entry);
+  const isSafe = usedBy(entry).every((name) => isPlain(name) || peers.flatMap(usedBy).includes(name));
+  if (!isSafe || project.redactor.maskKnown(text) !== text) {
+    return { message: `${request} could send a secret to another server than the API` };
+  }
+}
+
 function plain({ text }: Statement): string {
   return text.trim().replaceAll("\r\n", "\n");
 }
 
-function statementsOf({ entries }: HurlFile): Statement[] {
+function statementsOf(message: Entry["request" | "response"]): Statement[] {
   const all: Statement[] = [];
-  for (const message of entries.flatMap(({ request, response }) => [request, response])) {
-    eachStatement(message, (it) => all.push(it));
-  }
+  eachStatement(message, (statement) => all.push(statement));
   return all;
 }
 
 function requestText({ request }: Entry): string {
-  const lines: string[] = [];
-  eachStatement(request, (statement) => lines.push(plain(statement)));
-  return lines.join("\n");
+  return statementsOf(request).map(plain).join("\n");
 }
 
 /** All that stands before the URL's path. */
-function originOf({ request: { start: { url } } }: Entry): string {
-  const written = url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
-  return /^(?:\w+:\/\/)?[^/?#]*/.exec(written)?.[0] ?? "";
+function originOf({ request }: Entry): string {
+  return /^(?:\w+:\/\/)?[^/?#]*/.exec(writtenOf(request.start.url))?.[0] ?? "";
 }
 
 /** However the text spells its colons and slashes. */

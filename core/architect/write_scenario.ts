@@ -13,6 +13,8 @@ import { checkModelHurl, needsOf } from "./guard.ts";
 import { printStep, routePathOf } from "./print_scenario.ts";
 import type { Scenario, Step } from "./scenario.ts";
 
+const NOBODYS_ID = /^(?:9{6,}|[0-]+)$|non[-_]?exist|not[-_]?exist|missing|unknown/i;
+
 export interface WrittenTest {
   name: string;
   text: string;
@@ -29,7 +31,8 @@ export function writeScenario(
   prompt: string,
   tags: string[],
 ): WrittenTest {
-  const steps = asMeant(given);
+  const [basePath = ""] = sources.spec?.basePaths ?? [];
+  const steps = asMeant(given, basePath);
   refuseForeignDeletes(steps, prompt);
   const entries = steps.map((step) => {
     const path = routePathOf(step).replace(/\?.*/s, "");
@@ -50,14 +53,14 @@ export function writeScenario(
     source: "architect",
     tags: tags.join(","),
     operation_id: subject?.id,
+    base_path: basePath,
     story_id: sources.stories.find(({ id }) => prompt.split(/[^\w-]+/).includes(id))?.id,
     derived: untraced.length > 0 && "prompt",
   };
   const title = name.replace(/[^\p{L}\p{N} ,.'/-]+/gu, " ").replace(/entroping/gi, "").trim() || "test";
+  const comments = Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value}\n` : []);
   const text = [
-    `${
-      Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value}\n` : []).join("")
-    }# ${title}\n`,
+    `${comments.join("")}# ${title}\n`,
     ...login ? [login] : [],
     ...entries.map(({ isTraced, text }) => (isTraced ? "" : "# Prompt-derived: no source has this request.\n") + text),
   ].join("\n");
@@ -76,17 +79,20 @@ export async function requireValid(hurl: HurlRunner, text: string): Promise<void
 }
 
 /**
- * Mends the slips that have only one reading: `/notes/{id}` after an id was captured, an assert on a capture's name,
- * and a capture that nothing uses, which could only fail.
+ * Mends the slips that have only one reading: the spec's base path written out, `/notes/{id}` after an id was
+ * captured, an assert on a capture's name, and a capture that nothing uses, which could only fail.
  */
-function asMeant(steps: Step[]): Step[] {
+function asMeant(steps: Step[], basePath: string): Step[] {
   const filled = steps.map((step, at) => {
     const earlier = steps.slice(0, at).flatMap(({ captures }) => captures);
-    const path = step.path.replace(/(?<!\{)\{(\w+)\}(?!\})/g, (whole, slot) => {
-      const capture = earlier.findLast(({ name }) => name === slot) ??
-        earlier.findLast(({ field }) => field.split(".").at(-1) === slot);
-      return capture ? `{{${capture.name}}}` : whole;
-    });
+    const path = step.path.replace(new RegExp(`^(?:{{base_url}})?${RegExp.escape(basePath)}(?=/)`), "").replace(
+      /(?<!\{)\{(\w+)\}(?!\})/g,
+      (whole, slot) => {
+        const capture = earlier.findLast(({ name }) => name === slot) ??
+          earlier.findLast(({ field }) => field.split(".").at(-1) === slot);
+        return capture ? `{{${capture.name}}}` : whole;
+      },
+    );
     const asserts = step.asserts.map((it) => ({
       ...it,
       field: step.captures.find(({ name }) => name === it.field)?.field ?? it.field,
@@ -104,10 +110,10 @@ function refuseForeignDeletes(steps: Step[], prompt: string): void {
     const path = routePathOf(step);
     const last = path.replace(/\/?(?:\?.*)?$/s, "").replace(/.*\//, "");
     const isOwn = made.some((name) => path.includes(`{{${name}`)) || path.includes("{{unique");
-    if (step.method === "DELETE" && !isOwn && step.status !== 404 && !prompt.split(/[^\w-]+/).includes(last)) {
+    if (step.method === "DELETE" && !isOwn && !NOBODYS_ID.test(last) && !prompt.split(/[^\w-]+/).includes(last)) {
       throw new ProblemError({
         message: `DELETE ${path} could delete something that the test did not create`,
-        hint: "Create the object first, capture its id, and delete that.",
+        hint: "Create the object first, capture its id, and delete that. For one that does not exist, use 999999999.",
       });
     }
     if (isWriting(step.method)) made.push(...step.captures.map(({ name }) => name));

@@ -132,3 +132,8 @@ export function optionOf(entry: Entry, name: string): Field | undefined {
 export function literalOf(template: Template | undefined): string | undefined {
   return template?.every((part) => typeof part === "string") ? template.join("") : undefined;
 }
+
+/** With `{{name}}` for each placeholder. */
+export function writtenOf(template: Template): string {
+  return template.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
+}

@@ -1,5 +1,8 @@
 import type { AgentPorts } from "../architect/agent.ts";
 import { proposeTests } from "../architect/build.ts";
+import type { ExploreRequest } from "../architect/explore/exploration.ts";
+import { eventBlocks } from "../architect/explore/exploration_document.ts";
+import { explore } from "../architect/explore/explore.ts";
 import type { PromptRequest } from "../architect/proposal.ts";
 import { proposalRemarks } from "../architect/proposal_document.ts";
 import { proposeEdits } from "../architect/refactor.ts";
@@ -12,6 +15,7 @@ import { NotingFiles } from "../platform/noting_files.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { applyChanges, type Change } from "../project/generated.ts";
+import { EXPLORATION_BUDGET } from "../project/layout.ts";
 
 const PROGRESS_MS = 100;
 
@@ -24,6 +28,11 @@ export interface Review {
   remarks: Block[];
   changes: Change[];
 }
+
+export type ExplorationRequest = Pick<ExploreRequest, "target" | "env" | "variables">;
+
+/** Blocks for the stage that `starts`, or else for the one that is going on. */
+export type ExplorationNews = { activity: string } | { starts?: string; blocks: Block[] };
 
 /** Proposes changes to a project that is kept open, and writes only those that are then accepted. */
 export class LiveArchitect {
@@ -62,6 +71,22 @@ export class LiveArchitect {
       remarks: [...proposalRemarks(proposal), ...needs],
       changes: proposal.shown,
     };
+  }
+
+  async explore(
+    request: ExplorationRequest,
+    tell: (news: ExplorationNews) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const ports = { ...this.ports(), signal, onProgress: (activity: string) => tell({ activity }) };
+    await explore({ ...request, ...EXPLORATION_BUDGET }, ports, (event) => {
+      const starts = event.event === "checkpoint_started"
+        ? `Checkpoint ${event.number}`
+        : event.event === "finished"
+        ? "Result"
+        : undefined;
+      tell({ starts, blocks: eventBlocks(event) });
+    });
   }
 
   accept(paths: string[]): void {

@@ -1,6 +1,6 @@
 // Which operations the tests call.
 import type * as z from "zod/mini";
-import { assertsOf, type Entry, literalOf, optionOf } from "../hurl/syntax.ts";
+import { assertsOf, type Entry, literalOf, optionOf, writtenOf } from "../hurl/syntax.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { didYouMean } from "../problems/suggest.ts";
@@ -141,7 +141,7 @@ function isSent(entry: Entry): boolean {
 
 /** After the origin or a leading variable, with `{{name}}` for the others. Nothing when the whole URL is a variable. */
 function pathOf({ request: { start: { url } } }: Entry): string | undefined {
-  const written = url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
+  const written = writtenOf(url);
   if (/^\{\{(?!base_url)[^{}]*\}\}$/.test(written)) return undefined;
   return written.replace(/^(?:[^/]*\/\/[^/?#]*|\{\{[^{}]*\}\}(?::[^/]*)?)\/*/, "/").replace(/[?#].*/, "");
 }

@@ -39,6 +39,7 @@ export const RUN_PLAN = `${REPORTS_FOLDER}/run-plan.json`;
 
 export const DEFAULT_ENVIRONMENT = "default";
 export const MOST_SHARDS = 1000;
+export const EXPLORATION_BUDGET = { checkpoints: 4, requests: 60 };
 
 export const ROLES = ["builder", "breaker", "auditor"] as const;
 export type Role = typeof ROLES[number];

@@ -1,5 +1,5 @@
 // Which gates meet which requests, worked out without sending any.
-import { fieldsOf, type Template } from "../hurl/syntax.ts";
+import { fieldsOf, type Template, writtenOf } from "../hurl/syntax.ts";
 import { renderKnown } from "../hurl/template.ts";
 import { FileScope } from "../hurl/variables.ts";
 import { type Address, addressOf } from "../policy/address.ts";
@@ -70,7 +70,7 @@ function requestsOf({ parsed, metadata }: TestFile, variables: Variables) {
 
 /** Without the origin or a leading variable, and without the query. Other variables keep their names. */
 export function writtenPath(url: Template): string {
-  const written = url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("").replace(
+  const written = writtenOf(url).replace(
     /[?#].*/s,
     "",
   );

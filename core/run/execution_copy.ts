@@ -10,6 +10,7 @@ import {
   type Statement,
   type Template,
   type Term,
+  writtenOf,
 } from "../hurl/syntax.ts";
 import { renderKnown } from "../hurl/template.ts";
 import { assignment, FileScope, spansLines } from "../hurl/variables.ts";
@@ -164,7 +165,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     plan.requests.push({
       line,
       method,
-      url: url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join(""),
+      url: writtenOf(url),
       baseUrls,
       gates,
       injected,

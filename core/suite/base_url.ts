@@ -3,12 +3,12 @@ import type { Problem } from "../problems/problem.ts";
 import type { Variables } from "./environment.ts";
 
 /**
- * The `base_url` of a test generated from a spec: without a slash at its end, and with the spec's base path if it
+ * The `base_url` of a test generated from a spec or a prompt: without a slash at its end, and with the spec's base path if it
  * has no path of its own. The variable `base_path` replaces that, for a server that has another or none.
  */
 export function generatedBaseUrl({ values }: Pick<Metadata, "values">, variables: Variables): string | undefined {
   const given = variables.get("base_url")?.text.replace(/\/+$/, "");
-  if (given === undefined || values.get("source") !== "openapi") return undefined;
+  if (given === undefined || !/^(?:openapi|architect)$/.test(values.get("source") ?? "")) return undefined;
   const basePath = variables.get("base_path")?.text ?? values.get("base_path") ?? "";
   return /\/\/[^/]*$/.test(given) ? given + basePath.replace(/^\/*/, "/").replace(/\/+$/, "") : given;
 }

@@ -276,3 +276,18 @@ Deno.test("config set changes only the agent, writes its persona once, and takes
   assert.equal(app.read("agents/breaker.md"), "Mine.");
   assert.equal((await app.entroping("architect build --agent breaker")).code, 2);
 });
+
+Deno.test("the spec's base path is sent once, whether base_url or the model has it or not", async () => {
+  await using api = startApi();
+  await using model = startModel(oneTest("a", step("GET /a"), step("GET /v3/a")));
+  const spec = { openapi: "3.1.0", info: {}, servers: [{ url: "/v3" }], paths: { "/a": { get: {} } } };
+  const more = { agents: model.agents(), sources: { spec: "spec.json" } };
+  using app = project({
+    "qanstitution.yaml": policy(api.url, [], more),
+    "spec.json": JSON.stringify(spec),
+    ...PERSONAS,
+  });
+  await ask(app, "a");
+  for (const url of [api.url, `${api.url}/v3/`]) await app.run(`--variable base_url=${url}`);
+  assert.deepEqual(api.paths(), Array(4).fill("/v3/a"));
+});

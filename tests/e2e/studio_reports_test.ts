@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { startShop } from "../../fixtures/shop/server.ts";
 import { startApi } from "../support/api.ts";
 import { captureProject, har } from "../support/capture.ts";
 import { filesUnder } from "../support/files.ts";
@@ -95,3 +96,29 @@ Deno.test("a prompt shows progress, can be cancelled, and writes only what is ac
   await until(() => app.read("tests/architect/ping.hurl").includes("pong"));
   assert.equal(filesUnder(app.root, ".entroping/agent-runs/").length, 2);
 });
+
+Deno.test(
+  "an exploration is followed checkpoint by checkpoint, and a cancel keeps what it found",
+  NEEDS_TMUX,
+  async () => {
+    await using shop = startShop(0, ["price-as-text"]);
+    const { body: _, ...price } = step("GET /products/1", 200, { asserts: [["price_cents", "is_number"]] });
+    await using model = startModel(
+      ({ format }) => ({ tests: [{ idea: format.properties.tests.items.properties.idea.enum[0], steps: [price] }] }),
+      { claim: "A price is text.", rival: "It is meant to be.", evidence: ["T1"], anomaly: "T1" },
+      { critique: "It shows that.", verdict: "strong_enough" },
+      () => new Promise(() => {}),
+    );
+    using app = project({ "qanstitution.yaml": policy(shop.url, [], { agents: model.agents() }), ...PERSONAS });
+    using terminal = onTerminal(app, "studio", { columns: 130, rows: 40 });
+    await terminal.shows(/0 tests/);
+    terminal.press("5", "X", "Enter");
+    await terminal.shows(/Discovery[^]*Checkpoint 1[^]*● Checkpoint 2/);
+    terminal.press("k");
+    await terminal.shows(/A price is text[^]*It shows that/);
+    terminal.press("x");
+    await terminal.shows(/Result/);
+    terminal.press("G");
+    await terminal.shows(/corroborated[^]*Cancelled[^]*reports\/exploration/);
+  },
+);

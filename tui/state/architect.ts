@@ -1,12 +1,14 @@
+import type { Block } from "../../core/document/blocks.ts";
 import type { Review } from "../../core/live/architect.ts";
 import type { Outcome } from "../lookups.ts";
 
 export type Decision = "accepted" | "rejected";
 
 export interface Architect {
-  /** Present while changes are being worked out. */
+  /** Present while it is at work. */
   activity?: string;
   proposal?: Outcome<Review>;
+  exploration?: { stages: { title: string; blocks: Block[] }[]; refusal?: Outcome<void> };
   /** By the path of a proposed change. */
   decisions: ReadonlyMap<string, Decision>;
 }

@@ -48,6 +48,11 @@ export function isInProtected(
   return isProtected(policy?.protectedEnvironments ?? [], env);
 }
 
+/** What to offer when asking for the API's address. */
+export function usualTarget({ options, project }: Studio): string {
+  return options.variables?.find(([name]) => name === "base_url")?.[1] ?? project.policy?.baseUrl ?? "http://";
+}
+
 export type Action =
   | NavigationAction
   | { kind: "project"; actions: ProjectAction[] }

@@ -1,6 +1,6 @@
 import type { Block } from "../../core/document/blocks.ts";
 import type { Promotion } from "../../core/drift/baselines.ts";
-import type { ProposalRequest, Review } from "../../core/live/architect.ts";
+import type { ExplorationNews, ExplorationRequest, ProposalRequest, Review } from "../../core/live/architect.ts";
 import type { DriftView, ListedReport, ReportName } from "../../core/live/reports.ts";
 import type { FreezePreview, TrafficQuery, TrafficView } from "../../core/live/traffic.ts";
 import type { ProjectUpdate } from "../../core/live/updates.ts";
@@ -19,6 +19,7 @@ export interface Engine {
   audit(): Promise<AuditReport>;
   /** Writes no test. */
   propose(request: ProposalRequest, onProgress: (activity: string) => void): Promise<Review>;
+  explore(request: ExplorationRequest, tell: (news: ExplorationNews) => void): Promise<void>;
   stopArchitect(): Promise<void>;
   /** Makes the latest proposal's changes to these files. */
   accept(paths: string[]): Promise<void>;

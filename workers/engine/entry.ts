@@ -33,6 +33,10 @@ runAsService((host): Engine => {
       const { signal } = architectWork = new AbortController();
       return (await architect()).propose(request, onProgress, signal);
     },
+    async explore(request, tell) {
+      const { signal } = architectWork = new AbortController();
+      await (await architect()).explore(request, tell, signal);
+    },
     stopArchitect: () => Promise.resolve(architectWork.abort()),
     accept: async (paths) => (await architect()).accept(paths),
     async capture(request, onEvent) {

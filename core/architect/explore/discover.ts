@@ -44,7 +44,7 @@ export function specOfText(text: string): Spec {
 }
 
 /** What stands between the target and the spec's paths, as for a generated test. */
-export function basePathOf({ basePaths: [base = ""] }: Spec, { url, variables }: Target): string {
+function basePathOf({ basePaths: [base = ""] }: Spec, { url, variables }: Target): string {
   const values = new Map([["source", "openapi"], ["base_path", base]]);
   return generatedBaseUrl({ values }, variables)?.slice(url.length) ?? "";
 }

@@ -7,7 +7,7 @@ import { Agent, type AgentPorts } from "../agent.ts";
 import { readSources, type Sources } from "../grounding/sources.ts";
 import { withManifest } from "../manifest.ts";
 import { staysOnThisMachine } from "../models/providers.ts";
-import { basePathOf, discover, specOfText } from "./discover.ts";
+import { discover, specOfText } from "./discover.ts";
 import type { Exploration, ExploreEvent, ExploreRequest } from "./exploration.ts";
 import { rankIdeas } from "./ideas.ts";
 import { Inquiry } from "./inquiry.ts";
@@ -95,7 +95,7 @@ export async function explore(
     exploration.ideas = ideas.slice(0, STORED_IDEAS);
     if (!agents) return "discovered";
     [...project.notices, ...phases.leftOut].forEach(notify);
-    const briefing = { sources, background, basePath: basePathOf(spec, target), allowWrites };
+    const briefing = { sources, background, allowWrites };
     inquiry = new Inquiry(exploration, { ...agents, briefing, sender, target, phases, folder, signal, emit });
     return await inquiry.pursue(ideas);
   };

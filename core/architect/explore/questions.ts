@@ -5,7 +5,6 @@ import type { Agent } from "../agent.ts";
 import { groundingFor } from "../grounding/grounding.ts";
 import { clipped, fitted, ranked } from "../grounding/relevance.ts";
 import type { Sources } from "../grounding/sources.ts";
-import { routePathOf } from "../print_scenario.ts";
 import { listUpTo, type Step, stepSchema, textUpTo } from "../scenario.ts";
 import { writeScenario } from "../write_scenario.ts";
 import type { Checkpoint, Hypothesis, Idea, Review, Trial } from "./exploration.ts";
@@ -24,7 +23,6 @@ export interface Briefing {
   sources: Sources;
   /** Redacted. */
   background: string;
-  basePath: string;
   allowWrites: boolean;
 }
 
@@ -87,14 +85,13 @@ ${allowWrites ? "- body: the fields to send. Delete only what the test has creat
   });
 }
 
-function written(idea: string, given: Step[], { sources, basePath, allowWrites }: Briefing): string {
+function written(idea: string, given: Step[], { sources, allowWrites }: Briefing): string {
   if (!allowWrites && given.some(({ path, headers }) => METHOD_OVERRIDE.test(path + JSON.stringify(headers)))) {
     throw new ProblemError({ message: "a request must not override its method" });
   }
   const write = (lacking: string[]) => {
     const steps = given.map((step) => ({
       ...step,
-      path: routePathOf(step).startsWith(`${basePath}/`) ? step.path : basePath + routePathOf(step),
       headers: step.headers.filter(({ value }) => !lacking.some((name) => value.includes(`{{${name}}}`))),
     }));
     return writeScenario({ name: idea, steps }, sources, "", []);

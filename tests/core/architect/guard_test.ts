@@ -32,6 +32,7 @@ Deno.test("a model's Hurl cannot leave the API, touch a file or pass on a secret
     "GET {{base_url}}/a\nHTTP 200\n[Captures]\nname: body\nGET {{pay_url}}/{{name}}": /secret to another server/,
     'GET {{base_url}}/a\nHTTP 200\n[Captures]\nbase_url: header "X"': /is an address/,
     "GET {{base_url}}/a\n[Options]\nvariable: base_url=x": /is an address/,
+    "GET {{pay_url}}/{{name}}\n[Options]\nvariable: name={{token}}": /secret to another server/,
     "GET {{base_url}}/a\n[Options]\nproxy: evil.example:1": /option proxy/,
     "GET {{base_url}}/a\n[Options]\nlocation-trusted: true": /option location-trusted/,
     "GET {{base_url}}/a\n[Options]\nnetrc-file: x": /option netrc-file/,
@@ -58,7 +59,8 @@ Deno.test("a model's Hurl cannot leave the API, touch a file or pass on a secret
 Deno.test("a scenario deletes only what it made, or what the user named", () => {
   const write = (prompt, ...steps) => writeScenario({ name: "a", steps }, PROJECT, prompt, []);
   const captures = { id: "id" };
-  assert.throws(() => write("", step("DELETE /notes/1", 401)), /did not create/);
+  assert.throws(() => write("", step("DELETE /notes/1", 404)), /did not create/);
+  assert.match(write("", step("DELETE /notes/999999999", 404)).text, /DELETE/);
   assert.throws(() => write("", step("GET /notes", 200, { captures }), step("DELETE /notes/{{id}}")), /did not create/);
   assert.match(write("delete note 1", step("DELETE /notes/1")).text, /DELETE/);
   assert.match(write("", step("POST /notes", 201, { captures }), step("DELETE /notes/{id}")).text, /notes\/\{\{id\}\}/);

@@ -19,6 +19,7 @@ import { memoized } from "../../state/memo.ts";
 import type { Project } from "../../state/project.ts";
 import { awaited, runAdvice } from "../empty.ts";
 import { testBlocks, testPage } from "../failures/test.ts";
+import { exploreBindings } from "./exploring.ts";
 import { proposalBindings, refactorBinding } from "./review.ts";
 
 const TITLE: Span = { text: "Coverage", strong: true };
@@ -40,7 +41,11 @@ export const coveragePage: Route = ({ project: { results } }, view, session) => 
     const otherwise = coverage && !session.ports.readOnly
       ? [paragraph(), advice("With or without a spec,", "i", "asks a model for a test")]
       : [];
-    return { title: [TITLE], side: [...awaited(coverage), ...otherwise], bindings: proposalBindings(session) };
+    return {
+      title: [TITLE],
+      side: [...awaited(coverage), ...otherwise],
+      bindings: [...proposalBindings(session), ...exploreBindings(session)],
+    };
   }
   const { value: report, value: { summary } } = coverage;
   const page = listPage(view, {
@@ -75,7 +80,7 @@ export const coveragePage: Route = ({ project: { results } }, view, session) => 
     narrows: { failures: true },
     empty: [],
   });
-  return { ...page, bindings: [...proposalBindings(session), ...page.bindings] };
+  return { ...page, bindings: [...proposalBindings(session), ...exploreBindings(session), ...page.bindings] };
 };
 
 function generateAdvice({ ports }: Session, why: string): Block {

@@ -11,6 +11,7 @@ import type { Decision } from "../../state/architect.ts";
 import { memoized } from "../../state/memo.ts";
 import { trailOf } from "../../state/navigation.ts";
 import { awaited } from "../empty.ts";
+import { architectBinding, cancelBindings, openInArchitect } from "./work.ts";
 
 const TITLE: Span = { text: "Review", strong: true };
 const KINDS: Record<Change["kind"], Span> = {
@@ -31,24 +32,9 @@ const itemsOf = memoized(({ changes }: Review, filter: string): (Change | null)[
   return filter ? changes.filter(({ path, kind }) => matches(`${path} ${kind}`)) : [null, ...changes];
 });
 
-function openReview(session: Session): void {
-  session.dispatch({ kind: "pane", pane: "Architect" });
-  if (trailOf(session.state.navigation)[0].route !== reviewPage) session.dispatch({ kind: "open", route: reviewPage });
-}
-
-function proposing(session: Session, binding: Pick<Binding, "keys" | "label" | "hint">, act: () => void): Binding {
-  return {
-    ...binding,
-    group: "action",
-    disabled: session.state.architect.activity && "The Architect is at work.",
-    act,
-  };
-}
-
 function propose(session: Session, request: ProposalRequest): void {
   session.architect.propose(request);
-  openReview(session);
-  session.dispatch({ kind: "view", change: { cursor: undefined, scroll: 0, filter: "", focus: "list" } });
+  openInArchitect(session, reviewPage);
 }
 
 function askForPrompt(session: Session, title: string, request: Partial<ProposalRequest & { from: "prompt" }>): void {
@@ -59,36 +45,25 @@ function askForPrompt(session: Session, title: string, request: Partial<Proposal
 
 export function refactorBinding(session: Session, targets: () => string[]): Binding {
   const act = () => askForPrompt(session, `Change ${someOf(targets(), 1)} how?`, { targets: targets() });
-  return proposing(session, { keys: ["m"], label: "Have a model change this" }, act);
+  return architectBinding(session, { keys: ["m"], label: "Have a model change this" }, act);
 }
 
 export function proposalBindings(session: Session): Binding[] {
   const { architect: { activity, proposal }, navigation } = session.state;
   const isAway = (activity ?? proposal) && trailOf(navigation)[0].route !== reviewPage;
-  const cancel = () => void session.engine?.stopArchitect().catch(() => {});
   return [
-    ...activity
-      ? [
-        {
-          keys: ["x"],
-          label: "Cancel the Architect's work",
-          hint: "cancel",
-          group: "action",
-          act: cancel,
-        } satisfies Binding,
-      ]
-      : [],
-    proposing(
+    ...cancelBindings(session),
+    architectBinding(
       session,
       { keys: ["b"], label: "Generate tests from the spec, and review them", hint: "generate" },
       () => propose(session, { from: "spec" }),
     ),
-    proposing(
+    architectBinding(
       session,
       { keys: ["i"], label: "Ask the builder for a test", hint: "prompt" },
       () => askForPrompt(session, "What should work?", {}),
     ),
-    proposing(
+    architectBinding(
       session,
       { keys: ["I"], label: "Ask the breaker for a test" },
       () => askForPrompt(session, "What should be refused?", { agent: "breaker" }),
@@ -100,7 +75,7 @@ export function proposalBindings(session: Session): Binding[] {
           label: "Return to the review",
           hint: "review",
           group: "view",
-          act: () => openReview(session),
+          act: () => openInArchitect(session, reviewPage),
         } satisfies Binding,
       ]
       : [],

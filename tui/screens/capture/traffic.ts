@@ -7,13 +7,14 @@ import type { Binding } from "../../keymap.ts";
 import { listPage, type Route } from "../../page.ts";
 import type { Session } from "../../session.ts";
 import { memoized } from "../../state/memo.ts";
+import { usualTarget } from "../../state/studio.ts";
 import { freezeBinding } from "./freezing.ts";
 
 const BODY_SHOWN = 8000;
 const USUAL_PORT = 8080;
 
 export function recordBindings(session: Session): Binding[] {
-  const { capture: { recording, view }, project: { policy }, options } = session.state;
+  const { recording, view } = session.state.capture;
   if (recording) {
     return [{
       keys: ["s", "S"],
@@ -23,8 +24,7 @@ export function recordBindings(session: Session): Binding[] {
       act: () => void session.capture.stop(),
     }];
   }
-  const text = view?.sessions[0]?.target ?? options.variables?.find(([name]) => name === "base_url")?.[1] ??
-    policy?.baseUrl ?? "http://";
+  const text = view?.sessions[0]?.target ?? usualTarget(session.state);
   const open = (id: number) => {
     session.dispatch({ kind: "pane", pane: "Capture", key: String(id) });
     session.dispatch({ kind: "open", route: trafficPage(id) });
