@@ -24,7 +24,8 @@ Deno.test(
     terminal.press("7");
     await terminal.shows(/No run has looked for drift/);
     terminal.press("D");
-    await terminal.shows(/there is no .entroping\/drift-baseline.json yet[^]*P makes that run/);
+    await terminal.shows(/Drift +not compared/);
+    await terminal.shows(/there is no .entroping\/drift-baseline.json yet[^]*as it should be, P makes that run/);
     terminal.press("P");
     await terminal.shows(/Make this the drift baseline\?/);
     terminal.press("n", "P");

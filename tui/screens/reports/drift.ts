@@ -1,6 +1,7 @@
 import { type Block, code, fields, paragraph, toned } from "../../../core/document/blocks.ts";
 import { counted, moment } from "../../../core/document/wording.ts";
 import { DRIFT_MARKS, driftDocument, testOf } from "../../../core/drift/drift_document.ts";
+import type { DriftReport } from "../../../core/drift/formats.ts";
 import { DRIFT_BASELINE, DRIFT_CANDIDATE } from "../../../core/project/layout.ts";
 import { editBinding, openBinding, runBinding } from "../../actions.ts";
 import type { Binding } from "../../keymap.ts";
@@ -11,10 +12,13 @@ import { awaited, runAdvice } from "../empty.ts";
 const MOST_PREVIEWED = 30;
 
 const lookUp = (session: Session) => session.lookups.get("drift", (engine) => engine.lookAtDrift());
+const lacksBaseline = (report?: DriftReport) => report?.findings.some(({ kind }) => kind === "missing_baseline");
 
 export function driftRow(session: Session): Row {
-  const drifted = lookUp(session)?.value?.report?.summary.drifted;
-  return { left: ["Drift"], right: [toned("warn", drifted ? counted(drifted, "finding") : "")] };
+  const report = lookUp(session)?.value?.report;
+  const drifted = report?.summary.drifted;
+  const status = lacksBaseline(report) ? "not compared" : drifted ? counted(drifted, "finding") : "";
+  return { left: ["Drift"], right: [toned("warn", status)] };
 }
 
 export function driftBlocks(session: Session): Block[] {
@@ -24,6 +28,7 @@ export function driftBlocks(session: Session): Block[] {
   if (!report) return [runAdvice(session, "No run has looked for drift.", "D", "runs all tests and compares them")];
   const isLatest = report.run_id === session.state.project.run.started?.run_id;
   const canPromote = hasCandidate && report.findings.length > 0 && !session.ports.readOnly;
+  const condition = lacksBaseline(report) ? "If the API is as it should be," : "If these changes are meant,";
   return [
     paragraph(
       toned(
@@ -33,7 +38,7 @@ export function driftBlocks(session: Session): Block[] {
     ),
     paragraph(),
     ...driftDocument(report, MOST_PREVIEWED),
-    ...canPromote ? [paragraph(), advice("If these changes are meant,", "P", "makes that run the baseline")] : [],
+    ...canPromote ? [paragraph(), advice(condition, "P", "makes that run the baseline")] : [],
   ];
 }
 
