@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import { toDotPath } from "zod/v4/core";
 import { someOf } from "../document/wording.ts";
 import type { Policy } from "../policy/load.ts";
 import { agentSchema, type AgentSettings } from "../policy/schema.ts";
@@ -9,6 +8,7 @@ import type { RunPorts } from "../run/run.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import type { ChatReply, Endpoint, Message, OpenModel } from "./models/model.ts";
 import { DEFAULT_MODEL, endpointOf, staysOnThisMachine } from "./models/providers.ts";
+import { parseReply } from "./parse_reply.ts";
 import { BUILT_IN_PERSONAS, readPersona } from "./persona.ts";
 
 const MOST_ATTEMPTS = 3;
@@ -27,12 +27,16 @@ export interface AgentPorts extends RunPorts {
 export interface Task<Reply, Result> {
   /** How to answer. It follows the persona. */
   rules: string;
+  /** The task is not the one that the persona describes, so that is left out. */
+  isImpersonal?: boolean;
   /** What to answer. Whatever in it came from a user or an API is redacted already. */
   question: string;
   schema: z.ZodMiniType<Reply>;
   /** The problems that it throws go back to the model. */
   accept(reply: Reply): Result | Promise<Result>;
 }
+
+type Instructions = Pick<Task<unknown, unknown>, "rules" | "schema" | "isImpersonal">;
 
 /** No reply could be used. `stage` is how far the last one got. */
 export class InvalidReply extends ProblemError {
@@ -74,7 +78,7 @@ export class Agent {
   }
 
   /** The characters left for a question. A retry takes room too. */
-  roomFor(task: Pick<Task<unknown, unknown>, "rules" | "schema">): number {
+  roomFor(task: Instructions): number {
     const tokens = this.#contextTokens - this.#maxTokens;
     return Math.floor(0.75 * tokens * CHARACTERS_PER_TOKEN) - this.#instructions(task).length;
   }
@@ -136,12 +140,13 @@ export class Agent {
     return { message: this.redactor.maskKnown(message), hint };
   }
 
-  #instructions({ rules, schema }: Pick<Task<unknown, unknown>, "rules" | "schema">): string {
+  #instructions({ rules, schema, isImpersonal }: Instructions): string {
     // Ollama holds the model to the schema, and a small model is only distracted by reading it.
     const shape = this.endpoint.client === "ollama"
       ? ""
       : ` that fits this schema: ${JSON.stringify(z.toJSONSchema(schema))}`;
-    return `${this.persona.trim()}\n\n${rules.trim()}\n\nReply with nothing but one JSON object${shape}`;
+    const persona = isImpersonal ? "" : `${this.persona.trim()}\n\n`;
+    return `${persona}${rules.trim()}\n\nReply with nothing but one JSON object${shape}`;
   }
 
   async #chat(messages: Message[], schema: z.ZodMiniType, attempt: number): Promise<ChatReply> {
@@ -178,25 +183,4 @@ export class Agent {
       signal.removeEventListener("abort", cancel);
     }
   }
-}
-
-/** A model that is not held to the schema may think aloud first, or put the JSON in a fence or between sentences. */
-function parseReply<Reply>(text: string, schema: z.ZodMiniType<Reply>): Reply {
-  const answer = text.replace(/^\s*<think>[^]*?<\/think>/, "");
-  const fenced = /^```(?:json)?\s*\n(\{[^]*\})\s*\n```/m.exec(answer)?.[1];
-  let data: unknown;
-  try {
-    data = JSON.parse(fenced ?? answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1));
-  } catch {
-    throw new ProblemError({ message: "the reply is not valid JSON" });
-  }
-  const result = schema.safeParse(data);
-  if (result.success) return result.data;
-  throw new ProblemError(result.error.issues.map((issue) => ({
-    message: `${toDotPath(issue.path) || "the reply"} ${
-      issue.code === "unrecognized_keys"
-        ? `must not have ${issue.keys.join(", ")}`
-        : `does not fit the schema (${issue.code})`
-    }`,
-  })));
 }

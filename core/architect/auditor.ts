@@ -9,6 +9,7 @@ import { clipped, fitted } from "./grounding/relevance.ts";
 import { withManifest } from "./manifest.ts";
 import { consult } from "./proposal.ts";
 import { listUpTo, textUpTo } from "./scenario.ts";
+import { learnFromTest } from "./secrets.ts";
 
 const TEST_LENGTH = 1500;
 
@@ -73,7 +74,11 @@ export async function reviewSuite(
   );
   const listing = fitted(
     "Tests",
-    tests.values().map(({ path, source }) => `### ${path}\n${clipped(redactor.redact(source.trim()), TEST_LENGTH)}`),
+    // The secrets of a test that cannot be parsed cannot all be found.
+    tests.values().filter(({ parsed }) => parsed).map((test) => {
+      learnFromTest(redactor, test);
+      return `### ${test.path}\n${clipped(redactor.redact(test.source.trim()), TEST_LENGTH)}`;
+    }),
     room / 2,
   );
   const asked = `${fitted("Gaps that were counted", gaps, room / 8)}${listing}## Your task\n${prompt}`;

@@ -1,5 +1,5 @@
 // What a model's Hurl may not do. What the file did before the model touched it stays allowed.
-import { readMetadata } from "../hurl/metadata.ts";
+import { type Metadata, readMetadata } from "../hurl/metadata.ts";
 import { parseHurl } from "../hurl/parse.ts";
 import {
   capturesOf,
@@ -13,13 +13,13 @@ import {
 } from "../hurl/syntax.ts";
 import { FileScope } from "../hurl/variables.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
+import { isWriting, safetyOf } from "../suite/safety.ts";
 import { uniqueValue } from "../suite/unique.ts";
+import { foreignDeletes, requestLine } from "./deletes.ts";
 import type { Sources } from "./grounding/sources.ts";
 
 const API = "{{base_url}}";
 const HARMLESS_OPTIONS = new Set(["compressed", "delay", "retry", "retry-interval", "variable"]);
-/** These decide what is read, when a test runs and whether it may run in production. */
-const GOVERNING_KEYS = ["data", "phase", "safety", "cleanup", "source", "base_path"];
 const HOST = /[a-z]:\/\/(?:[^\s/@"'`]*@)?([^\s/:?#"'`\\]+)/gi;
 const RESERVED_HOST = /(?:^|\.)(?:example\.(?:com|net|org)|example|invalid|test)$/i;
 
@@ -27,12 +27,12 @@ type Project = Pick<Sources, "variables" | "origins" | "secrets" | "redactor">;
 
 /**
  * Throws a problem for each breach. Returns the credentials that the text needs and the project has yet to set.
- * `allowed` is the user's own words, whose hosts may be named in a request's content.
+ * `allowed` is the user's own words, which may name hosts for a request's content, and objects to delete.
  */
 export function checkModelHurl(text: string, project: Project, allowed: string, before = ""): string[] {
   const [file, earlier] = [parseHurl(text), parseHurl(before)];
   const metadata = readMetadata(text, file);
-  const governing = before ? readMetadata(before, earlier).values : metadata.values;
+  const original = before ? readMetadata(before, earlier) : metadata;
   const knownRequests = new Set(earlier.entries.map(requestText));
   const changed = file.entries.filter((entry) => !knownRequests.has(requestText(entry)));
   const knownHosts = new Set(hostsIn(`${before} ${allowed}`));
@@ -44,10 +44,11 @@ export function checkModelHurl(text: string, project: Project, allowed: string, 
   const problems: Problem[] = [
     ...metadata.problems,
     ...file.entries.length === 0 ? [{ message: "the test has no request" }] : [],
-    ...GOVERNING_KEYS.filter((key) => metadata.values.get(key) !== governing.get(key))
-      .map((key) => ({ message: `"# entroping: ${key}=" must stay as it was` })),
+    ...changedKeys(original, metadata).map((key) => ({ message: `"# entroping: ${key}=" must stay as it was` })),
     ...additionsIn(file, earlier, project).map((message) => ({ message })),
     ...changed.flatMap((entry) => destinationFault(entry, file, earlier, project) ?? []),
+    ...foreignDeletes(file.entries, earlier.entries, allowed),
+    ...unvouchedWrites(changed, earlier, original.values.get("safety")),
     ...hostsIn(changed.map(requestText).join("\n")).filter((host) => !RESERVED_HOST.test(host) && !knownHosts.has(host))
       .map((host) => ({ message: `a request names the host ${host}`, hint: "Use example.com." })),
     ...unknown.map((name) => ({
@@ -63,6 +64,20 @@ export function needsOf({ entries }: HurlFile): Set<string> {
   const scope = new FileScope();
   for (const entry of entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
   return new Set(scope.needs.map(({ name }) => name));
+}
+
+function changedKeys(was: Metadata, now: Metadata): string[] {
+  const pairsOf = ({ values, tags, locks }: Metadata) =>
+    new Set([...values, ["tags", tags], ["lock", locks]].map((pair) => pair.join("=")));
+  return [...new Set([...pairsOf(was).symmetricDifference(pairsOf(now))].map((pair) => pair.replace(/=.*/, "")))];
+}
+
+/** A safety label lets a test run in production, and the user gave it for the writes that were there. */
+function unvouchedWrites(changed: Entry[], earlier: HurlFile, label: string | undefined): Problem[] {
+  if (!label || safetyOf(label) === "destructive") return [];
+  const known = new Set(earlier.entries.map(requestLine));
+  return changed.filter((entry) => isWriting(entry.request.start.method) && !known.has(requestLine(entry)))
+    .map((entry) => ({ message: `${requestLine(entry)} must not be added to a test labelled safety=${label}` }));
 }
 
 /** The files, options, headers and assignments that are new, and could redirect a request or reach the disk. */

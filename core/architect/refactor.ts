@@ -1,6 +1,9 @@
 import * as z from "zod/mini";
+import { counted } from "../document/wording.ts";
+import { parseHurl } from "../hurl/parse.ts";
+import { assertsOf } from "../hurl/syntax.ts";
 import { redactedChange } from "../openapi/build_document.ts";
-import { ProblemError } from "../problems/problem.ts";
+import { type Problem, ProblemError } from "../problems/problem.ts";
 import type { Change } from "../project/generated.ts";
 import { hurlProgramOf } from "../run/connection.ts";
 import type { AgentPorts } from "./agent.ts";
@@ -11,6 +14,7 @@ import { withManifest } from "./manifest.ts";
 import { MaskedLines } from "./masked_lines.ts";
 import { consult, type PromptRequest, type Proposal } from "./proposal.ts";
 import { listUpTo, textUpTo } from "./scenario.ts";
+import { learnFromTest } from "./secrets.ts";
 import { likelyTargets, namedTargets, type Target } from "./targets.ts";
 import { requireValid } from "./write_scenario.ts";
 
@@ -25,6 +29,10 @@ header "Content-Type" contains "json"
 Answer with "edits", and a "summary" of one sentence. An edit names one of the parts that you are shown, and its
 "content" is that part's whole new text. Keep the comments and all that you were not asked to change. Copy each line
 that holds [REDACTED] exactly. Start every URL with {{base_url}}.`;
+const FENCED = /^\s*```(?:hurl|http)?[ \t]*\r?\n([^]*)\n```\s*$/;
+/** Such as "# ... the rest as before". */
+const ELISION =
+  /^[ \t]*#(?:[ \t([]*(?:\.{3}|…).*|.*\b(?:rest|remaining|other|existing)\b.*\b(?:unchanged|same)\b.*)/gim;
 
 /** Without `targets` this is a merge: the prompt chooses among the editable tests. */
 export async function proposeEdits(
@@ -38,7 +46,8 @@ export async function proposeEdits(
   const targets = request.targets
     ? namedTargets(files, tests, request.targets, notices)
     : likelyTargets(files, tests, prompt, agent.roomFor(taskFor([])) / 2);
-  for (const { text } of targets) redactor.learnFrom(text);
+  const paths = new Set(targets.map(({ path }) => path));
+  for (const test of tests) if (paths.has(test.path)) learnFromTest(redactor, test);
   const masked = new MaskedLines(redactor);
   const parts = targets.map((target) => listingOf(target, masked)).join("");
   const task = taskFor(targets.flatMap(({ path, regions }) => regions.map((region) => partName(path, region))));
@@ -48,7 +57,7 @@ export async function proposeEdits(
       ...task,
       question: grounded(`${parts}## Make this change\n${prompt}`, agent.roomFor(task), `${prompt} ${parts}`),
       async accept({ edits, summary }) {
-        const contents = new Map(edits.map(({ part, content }) => [part, masked.restore(content)]));
+        const contents = contentsOf(edits, masked);
         const edited = targets.flatMap((target) => edit(target, contents, sources, prompt) ?? []);
         const changes = edited.map(({ change }) => change);
         for (const { after = "" } of changes) await requireValid(hurl, after);
@@ -57,7 +66,7 @@ export async function proposeEdits(
           summary: redactor.redact(summary),
           changes,
           shown,
-          notices,
+          notices: [...notices, ...changes.flatMap(lossesIn)],
           needs: [...new Set(edited.flatMap(({ needs }) => needs))],
         };
       },
@@ -87,12 +96,35 @@ function listingOf({ path, text, regions }: Target, masked: MaskedLines): string
     );
 }
 
+function contentsOf(edits: { part: string; content: string }[], masked: MaskedLines): Map<string, string> {
+  const contents = new Map<string, string>();
+  for (const { part, content } of edits) {
+    const text = masked.restore(content.replace(FENCED, "$1"));
+    const fault = !text.trim() ? "is empty" : (contents.get(part) ?? text) !== text && "has two edits";
+    if (fault) throw new ProblemError({ message: `${part} ${fault}`, hint: "Give a changed part's whole text, once." });
+    contents.set(part, text);
+  }
+  return contents;
+}
+
+/** In a long diff it is easy to miss that a test has become weaker. */
+function lossesIn({ path: file, before = "", after = "" }: Change): Problem[] {
+  const [was, now] = [parseHurl(before).entries, parseHurl(after.replace(/^\uFEFF/, "")).entries];
+  const losses = Object.entries({
+    request: was.length - now.length,
+    assert: was.flatMap(assertsOf).length - now.flatMap(assertsOf).length,
+  }).flatMap(([noun, count]) => count > 0 ? counted(count, noun) : []);
+  return losses.length > 0 ? [{ file, message: `the edit drops ${losses.join(" and ")}` }] : [];
+}
+
 /** Nothing when the contents leave the file as it is. */
 function edit({ path, text, regions }: Target, contents: Map<string, string>, sources: Sources, prompt: string) {
   const after = withRegions(text, regions, (region) => contents.get(partName(path, region)));
   if (after === text) return undefined;
   const [before = "", now = ""] = [text, after].map((it) => it.replace(/^\uFEFF/, ""));
   try {
+    const elision = now.match(ELISION)?.find((line) => !before.includes(line));
+    if (elision) throw new ProblemError({ message: `"${elision.trim()}" leaves text out`, hint: "Write it all." });
     const needs = checkModelHurl(now, sources, prompt, before);
     if (regionsOf(path, now, true).map(({ block }) => block).join() !== regions.map(({ block }) => block).join()) {
       throw new ProblemError({ message: "the edit swallows the end of a managed block" });

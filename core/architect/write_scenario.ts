@@ -4,16 +4,18 @@ import { parseHurl } from "../hurl/parse.ts";
 import type { HurlRunner } from "../hurl/runner.ts";
 import { jsonPathOf } from "../hurl/write.ts";
 import { flatten } from "../openapi/flatten.ts";
+import { isOpen } from "../openapi/generate/access.ts";
 import { requestMediaOf, successOf } from "../openapi/generate/intent.ts";
+import type { Operation } from "../openapi/spec.ts";
 import { ProblemError } from "../problems/problem.ts";
-import { isWriting } from "../suite/safety.ts";
+import { isCredentialName } from "../secrets/shapes.ts";
 import { operationsFor } from "./grounding/grounding.ts";
 import type { Sources } from "./grounding/sources.ts";
 import { checkModelHurl, needsOf } from "./guard.ts";
 import { printStep, routePathOf } from "./print_scenario.ts";
 import type { Scenario, Step } from "./scenario.ts";
 
-const NOBODYS_ID = /^(?:9{6,}|[0-]+)$|non[-_]?exist|not[-_]?exist|missing|unknown/i;
+const REFUSALS = [401, 403, 404];
 
 export interface WrittenTest {
   name: string;
@@ -33,7 +35,9 @@ export function writeScenario(
 ): WrittenTest {
   const [basePath = ""] = sources.spec?.basePaths ?? [];
   const steps = asMeant(given, basePath);
-  refuseForeignDeletes(steps, prompt);
+  const login = loginStep(sources);
+  const logsInItself = steps.some(({ method, path }) => method === "POST" && path === sources.login?.operation.path);
+  const hasToken = !logsInItself && (login || sources.variables.has(sources.token));
   const entries = steps.map((step) => {
     const path = routePathOf(step).replace(/\?.*/s, "");
     const operation = sources.operationAt(step.method, path);
@@ -42,10 +46,10 @@ export function writeScenario(
       route,
       operation,
       isTraced: operation || isKnown(step.method, path, sources),
-      text: printStep(step, operation),
+      text: printStep(hasToken ? authorized(step, operation, sources.token) : step, operation),
     };
   });
-  const login = needsOf(parseHurl(entries.map(({ text }) => text).join(""))).has(sources.token) && loginStep(sources);
+  const needsToken = needsOf(parseHurl(entries.map(({ text }) => text).join(""))).has(sources.token);
   const untraced = entries.filter(({ isTraced }) => !isTraced).map(({ route }) => route);
   const called = entries.map(({ operation }) => operation);
   const subject = operationsFor(sources, prompt).find((it) => called.includes(it));
@@ -61,7 +65,7 @@ export function writeScenario(
   const comments = Object.entries(metadata).flatMap(([key, value]) => value ? `# entroping: ${key}=${value}\n` : []);
   const text = [
     `${comments.join("")}# ${title}\n`,
-    ...login ? [login] : [],
+    ...needsToken && login ? [login] : [],
     ...entries.map(({ isTraced, text }) => (isTraced ? "" : "# Prompt-derived: no source has this request.\n") + text),
   ].join("\n");
   if (text.includes("[REDACTED")) {
@@ -103,21 +107,12 @@ function asMeant(steps: Step[], basePath: string): Step[] {
   return filled.map((step) => ({ ...step, captures: step.captures.filter(({ name }) => used.has(name)) }));
 }
 
-/** The user may name the object; a model may not pick one. */
-function refuseForeignDeletes(steps: Step[], prompt: string): void {
-  const made: string[] = [];
-  for (const step of steps) {
-    const path = routePathOf(step);
-    const last = path.replace(/\/?(?:\?.*)?$/s, "").replace(/.*\//, "");
-    const isOwn = made.some((name) => path.includes(`{{${name}`)) || path.includes("{{unique");
-    if (step.method === "DELETE" && !isOwn && !NOBODYS_ID.test(last) && !prompt.split(/[^\w-]+/).includes(last)) {
-      throw new ProblemError({
-        message: `DELETE ${path} could delete something that the test did not create`,
-        hint: "Create the object first, capture its id, and delete that. For one that does not exist, use 999999999.",
-      });
-    }
-    if (isWriting(step.method)) made.push(...step.captures.map(({ name }) => name));
-  }
+/** A step that expects to be let in, but sends no credential, has only forgotten the token. */
+function authorized(step: Step, operation: Operation | undefined, token: string): Step {
+  const needsBearer = operation && !isOpen(operation) && operation.security[0]?.some(({ kind }) => kind === "bearer");
+  const hasCredential = step.headers.some(({ name }) => isCredentialName(name));
+  if (!needsBearer || hasCredential || REFUSALS.includes(step.status)) return step;
+  return { ...step, headers: [{ name: "Authorization", value: `Bearer {{${token}}}` }, ...step.headers] };
 }
 
 function isKnown(method: string, path: string, { traffic, graph, stories }: Sources): boolean {

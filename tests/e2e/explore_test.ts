@@ -68,7 +68,7 @@ Deno.test("a planted fault is corroborated, with a reproducer that fails until i
   assert.match(p.read(bug.report), /isNumber/);
   assert.match(JSON.stringify(model.calls[0].messages), /Prices are in cents/);
   assert.match(model.shown(), /A price is text[^]*It is meant to be[^]*Kettle/);
-  assert.doesNotMatch(model.shown(), /health|Prices are in cents|Operations/);
+  assert.doesNotMatch(model.shown(), /health|Prices are in cents|Operations|careful/);
   const written = filesUnder(p.root).filter((path) => /^(?:tests|reports|\.entroping)\//.test(path));
   assert.deepEqual(written.filter((path) => !/^reports\/exploration\/|agent-runs|\.gitignore/.test(path)), []);
   assert.equal(written.filter((path) => path.includes("agent-runs")).length, 2);

@@ -77,6 +77,12 @@ for (const model of ["ollama/m", "openai/m"]) {
   });
 }
 
+Deno.test("tokens that a model spent on thought count as output", async () => {
+  const usage = { prompt_tokens: 10, completion_tokens: 5, total_tokens: 40 };
+  const reply = Response.json({ choices: [{ message: { content: JSON.stringify(GOOD) } }], usage });
+  assert.equal((await build([reply], { model: "gemini/m" })).manifests[0].usage.total_tokens, 40);
+});
+
 Deno.test("a busy or failing provider is tried again, a bounded number of times", async () => {
   const [openai, soon] = [{ model: "openai/m" }, { "retry-after": "0.01" }];
   const [recovered, limited, broken, distant, picky, local] = await Promise.all([

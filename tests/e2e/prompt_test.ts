@@ -115,8 +115,12 @@ Deno.test("no secret is in any request to the model, which sees each kind of sou
     "schema.graphql": 'type Query {\n  """Docs"""\n  cart(id: ID!): Cart\n  other: Int\n}\ntype Cart { id: ID! }\n',
     "envs/prod.env": "api_token=envcanary\n",
     "docs/stories/cart.md": "story_id: CART-1\nA cart shows GET /wishes. Use envcanary, or password: storycanary9\n",
-    "tests/own.hurl":
-      "# entroping: source=architect\nGET {{base_url}}/cart\nAuthorization: Bearer filecanary77\nHTTP 200\n",
+    "tests/own.hurl": [
+      "# entroping: source=architect\nGET {{base_url}}/cart\nAuthorization: Bearer filecanary77",
+      "[BasicAuth]\nbob: basiccanary\n[Cookies]\nid: cookiecanary\n[Options]\nuser: bob:usercanary",
+      `\`\`\`\n-----BEGIN PRIVATE KEY-----\n${"pemcanary".repeat(7)}\n-----END PRIVATE KEY-----\n\`\`\`\nHTTP 200\n`,
+    ].join("\n"),
+    "tests/broken.hurl": "GET {{base_url}}/a\n[BasicAuth]\nbob: brokencanary\n[Nonsense]\n",
     "x.har": har([["GET", "https://shop.example.test/carts/17", undefined, 200, {
       total: 42,
       token: "trafficcanary",
@@ -211,6 +215,28 @@ Deno.test("a refactor keeps every byte outside a managed block, and writes all f
   app.write({ "tests/a.hurl": MANAGED.replace("managed-end one", "managed-begin three") });
   assert.match((await refactor()).err, /three begins inside one\n +at tests\/a.hurl:9/);
   assert.equal(model.calls.length, calls);
+});
+
+Deno.test("an edit that is empty, doubled or abridged loses nothing, and one that drops checks says so", async () => {
+  const part = "tests/a.hurl";
+  const head = "# entroping: source=architect\n";
+  const first = "GET {{base_url}}/a\nHTTP 200";
+  await using model = startModel(
+    edits({ [part]: " " }),
+    edits({ [part]: `${first}\n# ... the other requests` }),
+    { edits: [first, "GET {{base_url}}/b"].map((content) => ({ part, content })), summary: "" },
+    edits({ [part]: `\`\`\`hurl\n${first}\n\`\`\`` }),
+  );
+  const before = `${head}${first}\nGET {{base_url}}/b\nHTTP 200\n[Asserts]\nbody exists\n`;
+  const settings = policy("http://x", [], { agents: model.agents() });
+  using app = project({ ...PERSONAS, [part]: before, "tests/b.hurl": before, "qanstitution.yaml": settings });
+  const refactor = () => app.entroping("architect refactor --target tests --prompt tidy");
+  assert.match((await refactor()).err, /a.hurl has two edits/);
+  assert.match(model.calls[1].messages.at(-1).content, /a.hurl is empty/);
+  assert.match(model.calls[2].messages.at(-1).content, /leaves text out/);
+  assert.equal(app.read(part), before);
+  assert.match((await refactor()).out, /the edit drops 1 request and 1 assert/);
+  assert.equal(app.read(part), `${head}${first}\n`);
 });
 
 Deno.test("the auditor's errors fail the audit, and the bundle gathers every role's runs", async () => {

@@ -58,7 +58,8 @@ export const CLIENTS: Record<Endpoint["client"], Client> = {
       text: choice.message.content ?? choice.message.refusal ?? "",
       isCutOff: choice.finish_reason === "length",
       promptTokens: usage?.prompt_tokens,
-      completionTokens: usage?.completion_tokens,
+      // Gemini bills a model's thoughts as output, but counts them only in the total.
+      completionTokens: usage?.total_tokens ? usage.total_tokens - usage.prompt_tokens : usage?.completion_tokens,
     };
   },
 };

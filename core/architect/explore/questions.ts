@@ -132,6 +132,7 @@ export function doubt(skeptic: Agent, hypothesis: Hypothesis, trials: Trial[], {
   const { claim, rival, evidence } = hypothesis;
   const cited = trials.filter(({ id }) => evidence.includes(id)).map(evidenceText);
   return skeptic.ask({
+    isImpersonal: true,
     rules: `You are the Skeptic. Decide whether the evidence tells the claim from its rival. ${UNTRUSTED}
 - critique: one short sentence on what the evidence shows, or which test is missing.
 - verdict: "strong_enough" if the evidence supports the claim and rules the rival out, else "weak".`,

@@ -55,7 +55,7 @@ function bestOf<T>(items: T[], describe: (item: T) => Described, prompt: string,
   return all.filter(({ score }) => orAll || (score > 0 && score >= least)).map(({ item }) => item);
 }
 
-/** The best matches, each followed by what makes the objects in its path and by what deletes what it makes. */
+/** The best matches, each followed by what makes the objects in its path and by what deletes what they make. */
 export function operationsFor({ spec, login, variables, token, operationAt }: Sources, prompt: string): Operation[] {
   const operations = spec?.operations ?? [];
   const byRoute = new Map(operations.map((it) => [`${it.method} ${shapeOf(it.path)}`, it]));
@@ -64,8 +64,9 @@ export function operationsFor({ spec, login, variables, token, operationAt }: So
   const best = [...new Set([...named, ...bestOf(operations, described, prompt)])];
   const chosen = (best.length > 0 ? best : operations).slice(0, MOST_OPERATIONS).flatMap((operation) => {
     const path = shapeOf(operation.path);
-    const makers = [...path.matchAll(/\/\{\}/g)].map(({ index }) => `POST ${path.slice(0, index)}`);
-    const related = [...makers, operation.method === "POST" ? `DELETE ${path}/{}` : ""];
+    const parents = [...path.matchAll(/\/\{\}/g)].map(({ index }) => path.slice(0, index));
+    const made = operation.method === "POST" ? [...parents, path] : [];
+    const related = [...parents.map((it) => `POST ${it}`), ...made.map((it) => `DELETE ${it}/{}`)];
     return [operation, ...related.flatMap((route) => byRoute.get(route) ?? [])];
   });
   const needsLogin = login && !variables.has(token) && chosen.some(({ security }) => security.length > 0);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { operationsFor } from "../../../core/architect/grounding/grounding.ts";
 import { checkModelHurl } from "../../../core/architect/guard.ts";
 import { endpointOf } from "../../../core/architect/models/providers.ts";
 import { writeScenario } from "../../../core/architect/write_scenario.ts";
@@ -64,6 +65,53 @@ Deno.test("a scenario deletes only what it made, or what the user named", () => 
   assert.throws(() => write("", step("GET /notes", 200, { captures }), step("DELETE /notes/{{id}}")), /did not create/);
   assert.match(write("delete note 1", step("DELETE /notes/1")).text, /DELETE/);
   assert.match(write("", step("POST /notes", 201, { captures }), step("DELETE /notes/{id}")).text, /notes\/\{\{id\}\}/);
+});
+
+Deno.test("a word that the prompt happens to hold, or an own id in the wrong place, allows no delete", () => {
+  const made = 'POST {{base_url}}/notes\nHTTP 201\n[Captures]\nn: jsonpath "$.id"\n';
+  const check = ([prompt, path]) => checkModelHurl(`${made}DELETE {{base_url}}${path}`, PROJECT, prompt, made);
+  const refused = [
+    ["", "/notes/1"],
+    ["", "/"],
+    ["Order 2 kettles, then cancel the order", "/orders/2"],
+    ["Delete one of the notes.", "/notes"],
+    ["DELETE /notes/{id} works", "/notes"],
+    ["Show me the profile", "/users/me"],
+    ["", "/users/1?x={{n}}&y={{unique}}"],
+    ["", "/notes/{{n}}/../1"],
+    ["", "/notes/{{name}}"],
+  ];
+  for (const it of refused) assert.throws(() => check(it), /did not create/, it.join());
+  const allowed = [["", "/notes?id={{n}}"], ["Empty the cart.", "/cart"], ["DELETE /notes works", "/notes"]];
+  assert.deepEqual(allowed.flatMap(check), []);
+  const own = "DELETE {{base_url}}/notes/1\n";
+  assert.deepEqual(checkModelHurl(`${own}Accept: */*`, PROJECT, "", own), []);
+});
+
+Deno.test("an edit keeps all metadata, and adds no write under a safety label", () => {
+  const before = "# A login\n# entroping: safety=read-only\n# entroping: tags=smoke\nPOST {{base_url}}/login\n";
+  const check = (text) => checkModelHurl(text, PROJECT, "", before);
+  assert.throws(() => check(before.replace(/.*tags.*\n/, "")), /tags=" must stay/);
+  assert.throws(() => check(`${before}POST {{base_url}}/orders`), /must not be added to a test labelled safety/);
+  assert.deepEqual(check(`${before}Accept: */*\nGET {{base_url}}/me`), []);
+});
+
+Deno.test("a forgotten token is added, unless the step expects to be turned away or has its own", () => {
+  const operation = { id: "me", security: [[{ kind: "bearer" }]] };
+  const project = { ...PROJECT, operationAt: () => operation };
+  const steps = [step("GET /me"), step("GET /me", 401), step("GET /me", 400, { headers: { authorization: "x" } })];
+  const { entries } = parseHurl(writeScenario({ name: "a", steps }, project, "", []).text);
+  assert.deepEqual(entries.map(({ request }) => request.headers.map(({ text }) => text.trim())), [
+    ["Authorization: Bearer {{token}}"],
+    [],
+    ["authorization: x"],
+  ]);
+});
+
+Deno.test("a nested object comes with what makes and deletes its parent", () => {
+  const routes = ["POST /sites/{id}/hooks", "POST /sites", "DELETE /sites/{id}", "GET /sites"];
+  const operations = routes.map((it) => it.split(" ")).map(([method, path]) => ({ id: "", method, path, tags: [] }));
+  assert.deepEqual(operationsFor({ ...PROJECT, spec: { operations } }, "hooks"), operations.slice(0, 3));
 });
 
 Deno.test("any scenario is refused with a reason, or is exactly its steps as Hurl", () => {
