@@ -49,7 +49,7 @@ export function mapOf(selected: Selected[]): HostUsage[] {
   }).sort((a, b) => Number(b.isTarget) - Number(a.isTarget) || b.calls - a.calls);
 }
 
-export function templatesFor(rows: ExchangeRow[]): (path: string) => string {
+export function templatesFor(rows: Pick<ExchangeRow, "path">[]): (path: string) => string {
   const split = new Map(
     [...new Set(rows.map(({ path }) => path))].map((path) => [
       path,

@@ -13,14 +13,14 @@ export interface GoldenAssert {
   pin?: { parts: Part[]; isText: boolean };
 }
 
-const VOLATILE_NAME =
+export const VOLATILE_NAME =
   /(?:^|_)(?:ids?|uuid|guid|iid|number|index|at|time|timestamp|date|ts|created|updated|modified|expires?|expiry|last|etag|hash|sha\d*|digest|nonce|version|rev|revision|cursor|next|previous|count|counter|size|duration|elapsed|took|latency|uptime|age|random)(?:_|$)|^(?:total|total_(?:items|pages|results|elements)|pages)$/;
-const VOLATILE_VALUE =
+export const VOLATILE_VALUE =
   /\[REDACTED|\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d:\d\d|[\da-f]{8}-[\da-f]{4}-|^(?=.*\d)(?=.*[a-f])[\da-f]{12,}$|^1\d{9}(?:\d{3})?(?:\.\d+)?$|^(?=(?:.*\d){2})(?=.*[a-z])[\w+/=.-]{20,}$|:\/\//i;
 const TYPES = { string: "isString", number: "isNumber", boolean: "isBoolean", null: "exists", empty: "isCollection" };
 const ITEMS_PINNED = 3;
 const MOST_ASSERTS = 200;
-const LONGEST_PIN = 300;
+export const LONGEST_PIN = 300;
 
 /**
  * Once a flow writes, a list of records differs from run to run. Its items' types are then checked where the flow has
