@@ -1,7 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Act, outputOption, repeatable } from "./options.ts";
+import { type Act, outputOption, repeatable, variableOption } from "./options.ts";
 
-const FOCUS_OPTIONS = { logic: ["changedFrom"], auditor: ["prompt", "sendTraffic"] };
+const FOCUS_OPTIONS = {
+  logic: ["changedFrom"],
+  auditor: ["prompt", "sendTraffic"],
+  strength: ["env", "variable", "tag", "operationId", "parallel", "minScore"],
+};
 
 export function defineArchitect(program: Command, act: Act): void {
   const architect = program.command("architect").description(
@@ -44,18 +48,35 @@ export function defineArchitect(program: Command, act: Act): void {
     .action((options) => act(async (host) => (await prompted()).refactor(options, host)));
   architect.command("audit")
     .description("show what the tests lack; exits 1 on an uncovered operation, a stale reference or an error finding")
+    .argument("[paths...]", "strength: test files or folders (default: tests)")
     .addOption(
-      new Option("--focus <focus>", "logic: which operations are covered; auditor: a model's review")
-        .choices(["logic", "auditor"]).default("logic"),
+      new Option(
+        "--focus <focus>",
+        "logic: which operations are covered; strength: which broken responses the tests catch; auditor: a model's review",
+      )
+        .choices(["logic", "strength", "auditor"]).default("logic"),
     )
     .option("--changed-from <ref>", "logic: also compare the spec with a git ref; then only a breaking change exits 1")
+    .option("--env <name>", "strength: load variables from envs/NAME.env")
+    .addOption(variableOption("strength: set a variable; repeatable"))
+    .option("--tag <tag>", "strength: only tests with this tag; repeat for any of several", repeatable(String))
+    .addOption(
+      new Option("--operation-id <id>", "strength: only tests of this operation; repeatable")
+        .argParser(repeatable(String)).conflicts("tag"),
+    )
+    .option("--parallel", "strength: run settings.parallel_workers files at once")
+    .option("--min-score <percent>", "strength: exit 1 below this score, or if a test has none", parsePercent)
     .option("--prompt <text>", "auditor: what to look for")
     .addOption(sendTrafficOption())
     .addOption(outputOption("text", "md", "json"))
-    .action((options, command: Command) => {
+    .action((paths: string[], options, command: Command) => {
       for (const [focus, names] of Object.entries(FOCUS_OPTIONS)) {
         if (focus !== options.focus) refuseOptions(command, names, `--focus ${focus}`);
       }
+      if (options.focus === "strength") {
+        return act(async (host) => (await import("../commands/architect_strength.ts")).audit(paths, options, host));
+      }
+      if (paths.length > 0) command.error("error: paths need '--focus strength'");
       if (options.focus === "auditor") return act(async (host) => (await prompted()).audit(options, host));
       return act(async (host) => (await import("../commands/report_making.ts")).print("audit", options, host));
     });
@@ -75,6 +96,13 @@ function refuseOptions(command: Command, names: string[], needed: string): void 
     names.includes(it.attributeName()) && command.getOptionValueSource(it.attributeName()) === "cli"
   );
   if (given) command.error(`error: '${given.long}' needs '${needed}'`);
+}
+
+function parsePercent(text: string): number {
+  const percent = Number(/^\s*(\d+(?:\.\d+)?)\s*%?\s*$/.exec(text)?.[1]);
+  // 0.8 is more likely meant as 80 than as a minimum that anything meets.
+  if (percent === 0 || (percent >= 1 && percent <= 100)) return percent;
+  throw new InvalidArgumentError("Give a percentage from 1 to 100, such as 80.");
 }
 
 function parseTag(text: string): string {

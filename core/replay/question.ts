@@ -25,11 +25,15 @@ export interface Question {
   /** The query's value, spelled likewise. */
   fact?: string;
   playback?: Playback;
+  /** Made first, in order, for the variables that depend on a response. The `assert` of each has no predicate. */
+  captures?: (Question & { name: string })[];
 }
 
 const BODY_QUERIES = new Set(["body", "bytes", "rawbytes", "sha256", "md5", "jsonpath", "xpath", "regex"]);
 /** These see the body as text, and mean the same as filters on that text. */
 const TEXT_FILTERS = new Set(["jsonpath", "regex"]);
+/** Of base64. Hurl copies a file's text for each failure in it, so a longer body is played back instead. */
+const LONGEST_FACT = 1400;
 const decoder = new TextDecoder();
 
 /** The contract gate, which has no assert, does. */
@@ -44,17 +48,28 @@ export function wholeTextEnd({ query, filters: [first] }: Assert): number | unde
   return isLatin ? first.end : undefined;
 }
 
-export function keyOf({ assert, variables, fact, playback }: Question): string {
+export function keyOf({ assert, variables, fact, playback, captures }: Question): string {
+  const first = captures?.map((capture) => `${capture.name}: ${keyOf(capture)}\n`).join("") ?? "";
   const body = playback?.body && ("path" in playback.body ? `#${playback.body.sha256}` : playback.body.base64);
-  return `${assert}${variables.join("\n")}\n${fact ?? `${playback?.headers}${body}`}`;
+  return `${first}${assert}${variables.join("\n")}\n${fact ?? `${playback?.headers}${body}`}`;
 }
 
-/** The question that has Hurl judge `assert` as it would have live, or the reason why there is none. */
-export function questionFor(assert: Assert, exchange: Exchange): Question | { reason: string } {
+export function variablesReadBy({ placeholders, query }: Assert): string[] {
+  const names = placeholders.map(({ name }) => name).filter((name) => !FUNCTIONS.has(name));
+  return query.name === "variable" ? [...names, literalOf(query.argument) ?? ""] : names;
+}
+
+/**
+ * The question that has Hurl judge `assert` as it would have live, or the reason why there is none. It is given the
+ * variables in `names`.
+ */
+export function questionFor(
+  assert: Assert,
+  exchange: Exchange,
+  names = variablesReadBy(assert),
+): Question | { reason: string } {
   const { query, text } = assert;
   const { call, body } = exchange;
-  const names = assert.placeholders.map(({ name }) => name).filter((name) => !FUNCTIONS.has(name));
-  if (query.name === "variable") names.push(literalOf(query.argument) ?? "");
   const variables: string[] = [];
   for (const name of names) {
     const value = exchange.variable(name);
@@ -88,7 +103,8 @@ export function questionFor(assert: Assert, exchange: Exchange): Question | { re
 
 /** A small body that leaves Hurl nothing to decode. Handing it over is much quicker than playing it back. */
 function plainText(body: StoredBody, headers: string): string | undefined {
-  if ("path" in body || /^content-encoding:|charset=(?!utf-8\r)/im.test(headers)) return undefined;
+  if ("path" in body || body.base64.length > LONGEST_FACT) return undefined;
+  if (/^content-encoding:|charset=(?!utf-8\r)/im.test(headers)) return undefined;
   const bytes = Uint8Array.fromBase64(body.base64);
   return bytes.every((byte) => byte < 0x80) ? decoder.decode(bytes) : undefined;
 }

@@ -1,5 +1,6 @@
 import { type HurlFileResult, type HurlMessage, parseDiagnostics, parseMessage } from "../hurl/output.ts";
 import { type FileEnd, type HurlRunner, type Playback, REPLAY_URL } from "../hurl/runner.ts";
+import { countLines } from "../hurl/scanner.ts";
 import type { Question } from "./question.ts";
 
 export type Answer =
@@ -25,42 +26,54 @@ export async function replay(hurl: HurlRunner, questions: Question[], perFile = 
   return scripts.flatMap(({ lines }, position) => answersIn(ends.find((end) => end.position === position), lines));
 }
 
-/** A Hurl file, and the line on which it asks each question. */
+/** A Hurl file, and the lines on which it asks each question. */
 interface Script {
   text: string;
-  lines: number[];
+  lines: [first: number, last: number][];
 }
 
 /** Adds the responses that the script requests to `playbacks`. */
 function scriptFor(questions: Question[], playbacks: Playback[]): Script {
-  const text: string[] = [];
-  const lines: number[] = [];
+  const script: Script = { text: "", lines: [] };
+  let written = 0;
+  const write = (text: string): Script["lines"][number] => {
+    script.text += text;
+    return [written + 1, written += countLines(text)];
+  };
+  /** Writes the request that the questions share, and gives what spells each of them. */
+  const request = (sharing: Question[]) => {
+    const playback = sharing[0]?.playback ?? { headers: "" };
+    // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.
+    write(`${playback.body ? "GET" : "HEAD"} {{${REPLAY_URL}}}/${playbacks.push(playback) - 1}\n[Options]\n`);
+    // Several gates may read one body, which Hurl then parses once.
+    const names = new Map<string, string>();
+    for (const { variables, fact } of sharing) {
+      for (const variable of variables) write(`variable: ${variable}\n`);
+      if (fact === undefined || names.has(fact)) continue;
+      names.set(fact, `entroping_${names.size}`);
+      write(`variable: ${names.get(fact)}=${fact}\n`);
+    }
+    write("HTTP 200\n");
+    return ({ assert, fact }: Question) => fact === undefined ? assert : `variable "${names.get(fact)}"${assert}`;
+  };
   // Questions that read nothing but their own fact share one request.
   const entries = Map.groupBy(
     questions.entries(),
-    ([at, { variables, playback }]) => playback || variables.length > 0 ? at : -1,
+    ([at, { variables, playback, captures }]) => playback || captures || variables.length > 0 ? at : -1,
   );
   for (const entry of entries.values()) {
-    const playback = entry[0]?.[1].playback ?? { headers: "" };
-    // HEAD lets recorded framing headers, such as Content-Length, be played back without their body.
-    text.push(`${playback.body ? "GET" : "HEAD"} {{${REPLAY_URL}}}/${playbacks.push(playback) - 1}\n`, "[Options]\n");
-    // Several gates may read one body, which Hurl then parses once.
-    const names = new Map<string, string>();
-    for (const [at, { variables, fact }] of entry) {
-      for (const variable of variables) text.push(`variable: ${variable}\n`);
-      if (fact === undefined || names.has(fact)) continue;
-      names.set(fact, `entroping_${at}`);
-      text.push(`variable: entroping_${at}=${fact}\n`);
+    for (const capture of entry[0]?.[1].captures ?? []) {
+      const spell = request([capture]);
+      write(`[Captures]\n${capture.name}: ${spell(capture)}`);
     }
-    text.push("HTTP 200\n", "[Asserts]\n");
-    for (const [at, { assert, fact }] of entry) {
-      lines[at] = text.push(fact === undefined ? assert : `variable "${names.get(fact)}"${assert}`);
-    }
+    const spell = request(entry.map(([, question]) => question));
+    write("[Asserts]\n");
+    for (const [at, question] of entry) script.lines[at] = write(spell(question));
   }
-  return { text: text.join(""), lines };
+  return script;
 }
 
-function answersIn(end: FileEnd | undefined, lines: number[]): Answer[] {
+function answersIn(end: FileEnd | undefined, lines: Script["lines"]): Answer[] {
   if (end?.kind === "syntax") {
     const { title, detail = title } = parseDiagnostics(end.stderr).error;
     return lines.map(() => ({ verdict: "unjudged", reason: detail, unparsable: true }));
@@ -68,8 +81,9 @@ function answersIn(end: FileEnd | undefined, lines: number[]): Answer[] {
   if (end?.kind !== "ran") return lines.map(() => HURL_STOPPED);
   const { entries }: HurlFileResult = JSON.parse(end.json);
   const asserts = new Map(entries.flatMap(({ asserts }) => asserts.map((assert) => [assert.line, assert] as const)));
-  return lines.map((line) => {
-    const assert = asserts.get(line);
+  return lines.map(([first, last]) => {
+    let assert;
+    for (let line = first; line <= last; line++) assert ??= asserts.get(line);
     if (!assert) return { verdict: "unjudged", reason: "the recorded response could not be played back" };
     return assert.success ? PASSED : { verdict: "failed", message: parseMessage(assert.message ?? "") };
   });

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { checksumOf } from "../../platform/checksum.ts";
 import { MEGABYTE, type ProjectFiles } from "../../platform/project_files.ts";
+import { ProblemError } from "../../problems/problem.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
 import { STATE_FOLDER } from "../../project/layout.ts";
 
@@ -32,7 +33,7 @@ const requestSchema = z.object({
   mutants: z.int(),
   caught: z.int(),
   survivors: z.array(survivorSchema),
-  /** What was not mutated, or not judged. None of it is in `mutants`. */
+  /** What was not mutated, or whose value was not. None of it is in `mutants`. */
   excluded: z.array(z.object({ reason: z.string(), targets: z.array(z.string()) })),
 });
 
@@ -67,4 +68,17 @@ export function readAudits(files: ProjectFiles): AuditedTest[] {
   if (source === undefined) return [];
   const hint = "Make it again with: entroping architect audit --focus strength";
   return parseJsonFile(source, STRENGTH_STORE, storeSchema, "a record of assertion strength", hint).tests;
+}
+
+/** Replaces the earlier audits of these files, and forgets those of files that are gone. */
+export function storeAudits(files: ProjectFiles, audited: AuditedTest[]): void {
+  const paths = new Set(audited.map(({ path }) => path));
+  let kept: AuditedTest[] = [];
+  try {
+    kept = readAudits(files).filter(({ path }) => !paths.has(path) && files.kindOf(path));
+  } catch (error) {
+    // A record that cannot be read is made again.
+    if (!(error instanceof ProblemError)) throw error;
+  }
+  files.write([[STRENGTH_STORE, JSON.stringify({ schema_version: STORE_VERSION, tests: [...kept, ...audited] })]]);
 }
