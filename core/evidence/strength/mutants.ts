@@ -77,7 +77,7 @@ export function mutate(recorded: Recorded, expect: (scalar: Scalar) => Expectati
     }
 
     if (path.length > 0 || children.size === 0) {
-      add("type", '"mutant"');
+      add("type", "0");
       add("null", "null");
     }
     const items = kind === "list" ? [...children.values()] : [];
