@@ -2,7 +2,7 @@
 import { quote } from "../../hurl/template.ts";
 import { isCredentialName } from "../../secrets/shapes.ts";
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
-import { isJson, type Response, type Schema } from "../spec.ts";
+import { isJson, type Operation, type Response, type Schema } from "../spec.ts";
 import { answerOf, jsonIn, requestOf, successesOf, successOf } from "./intent.ts";
 import { fieldsIn, type JsonPath, VERSION_FIELD } from "./keys.ts";
 import { jsonPathOf, quoted } from "../../hurl/write.ts";
@@ -50,6 +50,30 @@ export function expectSuccess(step: Step, creates: boolean, hasItems = false): v
   ) return;
   step.hasJson = true;
   addShape(step.asserts, media.schema, [], [], hasItems);
+}
+
+/**
+ * For a request that only prepares a test: the object is as it was asked for. The exact status and the content type
+ * are left to the operation's own test, so that a slip of the spec's there fails one test and not all.
+ */
+export function expectMade(step: Step, noun: string): void {
+  const { statuses, accept } = step;
+  expectSuccess(step, true);
+  expectEcho(step, step, noun);
+  Object.assign(step, { statuses, accept, asserts: step.asserts.filter((it) => it.startsWith("jsonpath")) });
+}
+
+/** The required fields of a refusal's body, where each of its statuses documents the same JSON and nothing else. */
+export function refusalAsserts({ responses }: Operation, statuses: string[]): string[] {
+  const schemas = statuses.map((wanted) => {
+    const [media, other] = responses.find(({ status }) => status === wanted)?.content ?? [];
+    return media && !other && isJson(media.type) ? media.schema : undefined;
+  });
+  const [schema] = schemas;
+  const asserts: string[] = [];
+  const isAgreed = schema && schemas.every((it) => it?.place.toString() === schema.place.toString());
+  if (isAgreed && flatten(schema).required.length > 0) addShape(asserts, schema, [], [], false);
+  return asserts;
 }
 
 function addShape(asserts: string[], schema: Schema, path: JsonPath, trail: Schema[], hasItems: boolean): void {

@@ -4,6 +4,7 @@ import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import { isJson, type Operation, type Schema, type Scheme } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { isOpen, isSupported } from "./access.ts";
+import { refusalAsserts } from "./asserts.ts";
 import type { Step } from "./step.ts";
 import { type Fields, isFields, sampleOf, type Value } from "./value.ts";
 import { snakeCase } from "../../names/words.ts";
@@ -20,7 +21,8 @@ const MOST_FIELDS = 3;
 const LONGEST_VALUE = 1100;
 
 function refused(step: Step, comment: string, statuses: string[], change: Partial<Step>): Step {
-  return { ...step, captures: new Map(), asserts: [], accept: undefined, comment, statuses, ...change };
+  const asserts = refusalAsserts(step.operation, statuses);
+  return { ...step, captures: new Map(), asserts, accept: undefined, comment, statuses, ...change };
 }
 
 function documented({ responses }: Operation, ...statuses: string[]): string[] {

@@ -1,7 +1,7 @@
 // The test that an operation works: arrange, call, check, read back.
 import { flatten } from "../flatten.ts";
 import type { Operation } from "../spec.ts";
-import { expectEcho, expectSuccess } from "./asserts.ts";
+import { expectEcho, expectMade, expectSuccess, refusalAsserts } from "./asserts.ts";
 import type { Call, CallOptions } from "./call.ts";
 import { answerOf, endingOf, endsSession, onlyReads, requestOf, says, undonePath } from "./intent.ts";
 import { fieldsIn } from "./keys.ts";
@@ -29,6 +29,7 @@ export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {
     options.account = scenario.make(access.register);
   } else if (endsSession(operation) && access.login && usesSession()) options.session = scenario.logIn();
   const call = scenario.call(operation, comment, options);
+  for (const { isOwn, steps: [step], noun } of scenario.things) if (isOwn && step !== call.step) expectMade(step, noun);
   if (options.undoing && operation.method === "DELETE") options.undoing.isGone = true;
   return call;
 }
@@ -36,6 +37,13 @@ export function arrangeAndCall(scenario: Scenario, operation: Operation): Call {
 export function testSuccess(scenario: Scenario, operation: Operation): void {
   const listed = operation.method === "GET" ? fillList(scenario, operation) : undefined;
   const { step, subject, made, parents } = arrangeAndCall(scenario, operation);
+  const target = subject ?? parents.at(-1);
+  const renames = says(operation, /\brename\b/);
+  if (renames || operation.method === "DELETE") {
+    // The clean-up counts on this call, so no assert may stop the test between making the target and here.
+    const from = target ? scenario.steps.indexOf(target.steps[0]) : 0;
+    for (const earlier of scenario.steps.slice(from)) earlier.asserts = [];
+  }
   expectSuccess(step, Boolean(made), Boolean(listed));
   if (endsSession(operation)) {
     return void (subject && subject.maker !== scenario.api.access.login?.operation && (subject.token = undefined));
@@ -49,9 +57,8 @@ export function testSuccess(scenario: Scenario, operation: Operation): void {
     );
     if (name instanceof Dynamic) step.asserts.push(`body contains ${quoted(name.parts)}`);
   }
-  const renamed = subject ?? parents.at(-1);
-  if (renamed && says(operation, /\brename\b/) && isFields(step.body?.value)) {
-    renamed.renamedTo = Object.entries(step.body.value).find(([name]) => /name/i.test(name))?.[1];
+  if (target && renames && isFields(step.body?.value)) {
+    target.renamedTo = Object.entries(step.body.value).find(([name]) => /name/i.test(name))?.[1];
   }
   if (operation.method === "DELETE") return subject && checkGone(scenario, subject, operation);
   if (onlyReads(operation)) return void (subject?.isOwn && expectEcho(step, subject.steps[0], subject.noun));
@@ -62,8 +69,6 @@ export function testSuccess(scenario: Scenario, operation: Operation): void {
   const reading = scenario.callOn(written, "GET", `Read the ${spoken(written.noun)} back.`);
   if (!reading) return;
   expectSuccess(reading, false);
-  // The object's own test covers its other fields.
-  reading.asserts = [];
   expectEcho(reading, step, written.noun);
 }
 
@@ -134,6 +139,7 @@ function checkGone(scenario: Scenario, thing: Thing, deleter: Operation): void {
     // Some servers will not say whether what one may not see exists.
     if (reading) {
       reading.statuses = reader.responses.map(({ status }) => status).filter((it) => /^4(?:03|04|10)$/.test(it));
+      reading.asserts = refusalAsserts(reader, reading.statuses);
     }
   }
   // `DELETE /me/avatar` is about the account without being its end.
