@@ -26,3 +26,7 @@ export function moment(isoTime: string): string {
   const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON();
   return local?.slice(0, 16).replace("T", " ") ?? "an unknown time";
 }
+
+export function shellWord(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -48,7 +48,7 @@ export function auditProject(
     let callsClaimed = false;
     for (const entry of parsed?.entries.filter(isSent) ?? []) {
       const { method, line } = entry.request.start;
-      const address = pathOf(entry);
+      const address = pathOf(writtenUrl(entry));
       const find = (among?: Routes) =>
         address === undefined
           ? undefined
@@ -135,18 +135,21 @@ function emptyRow({ id, method, path, summary, responses }: Operation): Coverage
   };
 }
 
-function isSent(entry: Entry): boolean {
+export function isSent(entry: Entry): boolean {
   return literalOf(optionOf(entry, "skip")?.value) !== "true";
 }
 
+export function writtenUrl({ request: { start: { url } } }: Entry): string {
+  return url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
+}
+
 /** After the origin or a leading variable, with `{{name}}` for the others. Nothing when the whole URL is a variable. */
-function pathOf({ request: { start: { url } } }: Entry): string | undefined {
-  const written = url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
+export function pathOf(written: string): string | undefined {
   if (/^\{\{(?!base_url)[^{}]*\}\}$/.test(written)) return undefined;
   return written.replace(/^(?:[^/]*\/\/[^/?#]*|\{\{[^{}]*\}\}(?::[^/]*)?)\/*/, "/").replace(/[?#].*/, "");
 }
 
-function expectedStatusOf(entry: Entry): number | undefined {
+export function expectedStatusOf(entry: Entry): number | undefined {
   const asserted = assertsOf(entry).find(({ query, predicate, negated }) =>
     query.name === "status" && /^(?:==|>=)$/.test(predicate) && !negated
   );

@@ -51,7 +51,8 @@ export function repositoryPrefix(root: string, env: Record<string, string>): str
   }
 }
 
-function commitOf(root: string, ref: string, env: Record<string, string>): string {
+/** `option` is where the ref was given. */
+export function commitOf(root: string, ref: string, env: Record<string, string>, option = "--changed-from"): string {
   const { success, stdout, stderr } = runGit(root, env, [
     "rev-parse",
     "--verify",
@@ -61,7 +62,7 @@ function commitOf(root: string, ref: string, env: Record<string, string>): strin
   ]);
   if (success) return decoder.decode(stdout).trim();
   throw new ProblemError({
-    message: `--changed-from ${ref}: ${stderr || "git knows no such branch, tag or commit"}`,
+    message: `${option} ${ref}: ${stderr || "git knows no such branch, tag or commit"}`,
     hint: "Name a ref that this checkout has. A shallow CI checkout must fetch it first.",
   });
 }

@@ -1,5 +1,5 @@
 import { type Block, code, fields, paragraph, section, textOf, toned } from "../document/blocks.ts";
-import { counted, someOf } from "../document/wording.ts";
+import { counted, shellWord, someOf } from "../document/wording.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { DEFAULT_ENVIRONMENT } from "../project/layout.ts";
 import { isFailing, testKey, testName, type TestResult } from "../run/result.ts";
@@ -82,8 +82,4 @@ function causeBlocks([first, ...others]: FailureGroup, { gates, environment }: S
     ...listing("Response", request?.response, "http"),
     ...listing("Run the test again", rerun.map(shellWord).join(" "), "sh"),
   ]);
-}
-
-function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -75,7 +75,7 @@ function complaintAbout(files: ProjectFiles, path: string): [message: string, hi
   }
 }
 
-function filled(
+export function filled(
   text: string,
   field: string[],
   policy: Policy,

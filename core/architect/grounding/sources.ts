@@ -70,7 +70,10 @@ export async function readSources({ files, download, shell }: Omit<RunPorts, "hu
   };
   const others = await Promise.all(
     dependencies.map(({ name, spec }, at) =>
-      optional(["dependencies", at, "spec"], async () => ({ name, spec: await dependencySpec(files, spec, download) }))
+      spec === undefined ? undefined : optional(
+        ["dependencies", at, "spec"],
+        async () => ({ name, spec: await dependencySpec(files, spec, download) }),
+      )
     ),
   );
   return {

@@ -52,11 +52,13 @@ export function slugOf(operationId: string): string {
   return snakeCase(operationId).slice(0, SLUG_LENGTH) || "operation";
 }
 
+/** With `isWanted`, only the setup and some operations' tests. It is asked as each operation's turn comes. */
 export function generateSuite(
   spec: Spec,
   policy: Policy,
   tags: string[],
   onProgress?: (done: number, total: number) => void,
+  isWanted?: (operation: Operation, soFar: Suite) => boolean,
 ): Suite {
   const overrides = new Overrides(policy, spec.operations);
   const resources = new Resources(spec.operations);
@@ -96,6 +98,7 @@ export function generateSuite(
   const unguarded: string[] = [];
   for (const [at, operation] of spec.operations.entries()) {
     onProgress?.(at, spec.operations.length);
+    if (isWanted?.(operation, suite) === false) continue;
     const gap = { operationId: operation.id, route: routeOf(operation) };
     try {
       if (overrides.skipped.has(operation)) {
