@@ -13,7 +13,7 @@ import {
   SYSTEM_AUTHORITIES,
   TESTS_FOLDER,
 } from "../core/project/layout.ts";
-import { hurlPrograms, namedPaths, outputPaths } from "./launch.ts";
+import { DEEPENING, hurlPrograms, namedPaths, outputPaths } from "./launch.ts";
 import type { Launch, ServiceRequest, WorkerRequest } from "./protocol.ts";
 
 /** Paths are from the project root; one that ends in a slash is a folder. What stands in <> is filled in. */
@@ -31,7 +31,7 @@ const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
 const PROGRAM = "<the program's own folder>";
 const HOST = "<the one host that it is started for>";
-const SCOPE = "<its own port, and the hosts in the capture scope>";
+const SCOPE = "<its own port, and the hosts in the capture scope or one dependency>";
 const NAMED = "<the files named on the command line>";
 const OUTPUT = "<what --output names, in the project>";
 const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
@@ -52,6 +52,7 @@ const RUNS_TESTS = {
 export const COMMAND_GRANTS: Record<string, Grant> = {
   run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
   report: { ...RUNS_TESTS, read: [PROJECT, NAMED], write: [...RUNS_TESTS.write, OUTPUT], workers: ["download"] },
+  [DEEPENING]: { ...RUNS_TESTS, workers: [...RUNS_TESTS.workers, "proxy"] },
   policy: {
     ...LOADS_POLICY,
     write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],

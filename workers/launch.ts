@@ -7,6 +7,14 @@ export function commandIn(args: string[]): string {
   return args.find((arg) => !arg.startsWith("-")) ?? "";
 }
 
+/** The one report that sends requests. */
+export const DEEPENING = "report --deepen";
+
+export function grantNameOf(args: string[]): string {
+  const command = commandIn(args);
+  return command === "report" && args.includes("--deepen") ? DEEPENING : command;
+}
+
 /** On a terminal, no command at all means Studio. */
 export function withDefaultCommand(args: string[]): string[] {
   return args.length === 0 && Deno.stdin.isTerminal() && Deno.stdout.isTerminal() ? ["studio"] : args;

@@ -2,7 +2,7 @@ import { attempt } from "../core/platform/os_error.ts";
 import { problemsOf } from "../core/problems/problem.ts";
 import { createDesktop } from "./desktop.ts";
 import { COMMAND_GRANTS, DEFAULT_GRANT, type Grant, permissionsFor, WORKER_GRANTS } from "./grants.ts";
-import { commandIn, rootFor, withDefaultCommand } from "./launch.ts";
+import { grantNameOf, rootFor, withDefaultCommand } from "./launch.ts";
 import type { FromWorker, Launch, ToWorker, WorkerRequest } from "./protocol.ts";
 import { serve } from "./rpc.ts";
 
@@ -112,7 +112,7 @@ export function supervise(args: string[], entries: Entries): void {
     queue = rest;
     cleanUp();
     try {
-      const name = commandIn(words);
+      const name = grantNameOf(words);
       const grant = Object.hasOwn(COMMAND_GRANTS, name) && COMMAND_GRANTS[name] || DEFAULT_GRANT;
       if (grant.workers?.some((worker) => worker === "hurl" || worker === "engine")) {
         scratch = attempt("create", "a temporary folder", () => Deno.makeTempDirSync({ prefix: "entroping-" }));

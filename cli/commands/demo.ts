@@ -3,7 +3,7 @@ import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { ProblemError } from "../../core/problems/problem.ts";
 import { finishedResults } from "../../core/run/state.ts";
 import type { RunRequest } from "../../core/suite/selection.ts";
-import { DEMO_FILES, DEMO_PORT } from "../../fixtures/demo/files.ts";
+import { DEMO_FILES, DEMO_PAYMENTS, DEMO_PORT } from "../../fixtures/demo/files.ts";
 import { type Fault, FAULT_NAMES } from "../../fixtures/shop/faults.ts";
 import { type Shop, startShop } from "../../fixtures/shop/server.ts";
 import type { Binding } from "../../tui/keymap.ts";
@@ -35,11 +35,17 @@ export async function demo(options: DemoOptions, host: Host): Promise<number> {
 }
 
 function open(port: number, faults?: Fault[]): Shop {
+  // Only there does the shop match the demo's policy.
+  const payments = port === DEMO_PORT ? DEMO_PAYMENTS : undefined;
   try {
-    return startShop(port, faults);
+    return startShop(port, faults, payments);
   } catch (error) {
     const cause = error instanceof Deno.errors.AddrInUse ? "it is in use" : error;
-    throw new ProblemError({ message: `cannot listen on port ${port}: ${cause}`, hint: "Choose another with --port." });
+    const ports = payments ? `${port} or ${payments.port}` : port;
+    throw new ProblemError({
+      message: `cannot listen on port ${ports}: ${cause}`,
+      hint: "Choose another with --port.",
+    });
   }
 }
 

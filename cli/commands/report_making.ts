@@ -6,6 +6,7 @@ import type { FindingSources } from "../../core/reports/findings/gather.ts";
 import {
   type Format,
   renderReport,
+  type Report,
   type ReportKind,
   type ReportPorts,
   writeReport,
@@ -30,8 +31,16 @@ export async function write(name: ReportName, options: { output?: string }, host
 /** Without a format, as text on a terminal and as Markdown elsewhere. */
 export async function print(name: ReportName, options: { output?: Format | "text" }, host: Host): Promise<number> {
   const kind = REPORTS[name] as ReportKind;
-  const report = await kind.make(portsOf(host), options);
-  const format = options.output ?? (Deno.stdout.isTerminal() ? "text" : "md");
+  return show(kind, await kind.make(portsOf(host), options), options.output, host);
+}
+
+export function show(
+  kind: Pick<ReportKind, "title">,
+  report: Report,
+  given: Format | "text" | undefined,
+  host: Host,
+): number {
+  const format = given ?? (Deno.stdout.isTerminal() ? "text" : "md");
   const output = new Output(Deno.stdout, host.shell);
   if (format === "text") output.print(...report.blocks());
   else output.write(renderReport(kind, report, format));
@@ -50,6 +59,6 @@ export async function annotate(options: FindingSources & { maxAnnotations: numbe
   return 0;
 }
 
-function portsOf({ root, download, shell, cwd }: Host): ReportPorts {
+export function portsOf({ root, download, shell, cwd }: Host): ReportPorts {
   return { files: new ProjectFiles(root), download, shell, cwd };
 }

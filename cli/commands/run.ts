@@ -69,11 +69,13 @@ export async function runAndReport(
   { ci = false, verbose = false }: Pick<RunOptions, "ci" | "verbose"> = {},
   files = new ProjectFiles(host.root),
 ): Promise<RunState> {
-  const reporter = new RunReporter(new Output(Deno.stdout, host.shell, ci), verbose);
+  const output = new Output(Deno.stdout, host.shell, ci);
+  const reporter = new RunReporter(output, verbose);
   const state = await runTests(request, { ...host, files }, (state, events) => {
     host.lingerWhen(() => hasTeardown(state));
     reporter.update(state, events);
   }, host.signal);
+  if (state.evidence) output.print(...state.evidence);
   printProblems(state.problems, host.shell, ci);
   return state;
 }

@@ -31,7 +31,7 @@ function install(root: string): void {
     const { success, stderr } = new Deno.Command(Deno.execPath(), { args, cwd: source }).outputSync();
     if (!success) throw new Error(new TextDecoder().decode(stderr));
   }
-  hidePictureChunk(join(staged, "cli"));
+  hideChunks(join(staged, "cli"));
 
   // Tools that ./dev fetched come along, so that the installation outlives this checkout.
   const hurlFolder = Deno.env.get("PATH")?.split(delimiter).find((folder) => existsSync(join(folder, "hurl")));
@@ -58,12 +58,14 @@ function install(root: string): void {
   Deno.writeTextFileSync(join(root, "bin/entroping"), launcher.join("\n"), { mode: 0o755 });
 }
 
-/** At every start, Deno reads each module that a literal `import()` names, and this one is 6 MB. */
-function hidePictureChunk(folder: string): void {
+/** At every start, Deno reads each module that a literal `import()` names, and few commands need these. */
+function hideChunks(folder: string): void {
   for (const { name } of Deno.readDirSync(folder)) {
-    if (!name.startsWith("map-")) continue;
     const code = Deno.readTextFileSync(join(folder, name));
-    Deno.writeTextFileSync(join(folder, name), code.replace(/import\(("\.\/picture-\w+\.js")\)/, "import(String($1))"));
+    Deno.writeTextFileSync(
+      join(folder, name),
+      code.replace(/import\(("\.\/(?:picture|evidence)\w*-\w+\.js")\)/g, "import(String($1))"),
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import { agentBundleSchema } from "../../core/architect/agent_bundle.ts";
 import { auditorReviewSchema } from "../../core/architect/auditor.ts";
 import { manifestSchema } from "../../core/architect/manifest.ts";
 import { baselineSchema, dependencyBaselineSchema, driftReportSchema } from "../../core/drift/formats.ts";
+import { evidenceSchema } from "../../core/evidence/schema.ts";
 import { fixtureSchema } from "../../core/policy/fixtures/schema.ts";
 import { packSelfTestSchema } from "../../core/policy/packs/self_test.ts";
 import { auditSchema } from "../../core/reports/schemas/audit.ts";
@@ -26,6 +27,7 @@ export const PUBLISHED_SCHEMAS = {
   "gate-coverage-report.v1": policy.gateCoverageSchema,
   "gate-injection-report.v1": policy.gateInjectionSchema,
   "openapi-audit.v1": auditSchema,
+  "evidence-map.v1": evidenceSchema,
   "capture-summary.v1": captureSummarySchema,
   "traffic-artifact-approval.v1": approvalSchema,
   "traceability-report.v1": review.traceabilitySchema,

@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { ROLES } from "../../core/project/layout.ts";
+import { EXPERIMENTS, ROLES } from "../../core/project/layout.ts";
 import type { ReportName } from "../commands/report_making.ts";
-import { type Act, outputOption, repeatable, repeatableChoice, reportOption } from "./options.ts";
+import { type Act, outputOption, repeatable, repeatableChoice, reportOption, variableOption } from "./options.ts";
+
+const MOST_SECONDS = 86_400;
 
 const making = () => import("../commands/report_making.ts");
 
@@ -86,6 +88,30 @@ export function defineReport(program: Command, act: Act): void {
     .addOption(repeatableChoice(new Option("--role <role>", "only this role; repeatable"), ROLES))
     .option("--scope <path>", "only the runs that wrote under this path, or wrote nothing");
 
+  report.command("evidence")
+    .description("show what the runs have proved of each operation, and the command that closes the cheapest gap")
+    .option("--env <name>", "the evidence from runs with envs/NAME.env")
+    .addOption(variableOption("a variable that those runs were given; repeatable"))
+    .option("--base-ref <ref>", "put first the operations changed since a git ref (default: ENTROPING_BASE_REF)")
+    .option("--save", "keep the map, so that later ones show what has changed")
+    .option("--deepen", "first run one read-only experiment; needs --time-limit")
+    .option("--time-limit <seconds>", "when to end the experiment", parseSeconds)
+    .addOption(
+      new Option("--experiment <name>", "the one to run, or repeat (default: the cheapest that closes a gap)")
+        .choices(EXPERIMENTS),
+    )
+    .addOption(
+      new Option("--output <format>", "the format; text on a terminal and md elsewhere, unless given")
+        .choices(["text", "md", "json", "html"]),
+    )
+    .action((options, command: Command) => {
+      if (options.deepen && !options.timeLimit) command.error("error: '--deepen' needs '--time-limit <seconds>'");
+      if (!options.deepen && (options.timeLimit || options.experiment)) {
+        command.error(`error: '${options.timeLimit ? "--time-limit" : "--experiment"}' needs '--deepen'`);
+      }
+      return act(async (host) => (await import("../commands/evidence.ts")).evidence(options, host));
+    });
+
   written("redaction", "count what was redacted from the recorded traffic, into reports/", outputOption("md", "html"));
   written(
     "capture-summary",
@@ -122,6 +148,11 @@ function placeOption(what: "path" | "folder", usual: string): Option {
       throw new InvalidArgumentError(`This report has one format. Give a ${what}.`);
     },
   );
+}
+
+function parseSeconds(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= MOST_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${MOST_SECONDS}.`);
 }
 
 function parseCount(text: string): number {

@@ -15,7 +15,8 @@ export type Block =
   /** Text to be copied or read as it is, such as a command or a response. */
   | { kind: "listing"; text: string; language: "sh" | "http" | "text" }
   | { kind: "figures"; figures: { value: string; label: string; tone?: Tone }[] }
-  | { kind: "table"; columns: string[]; rows: Row[] }
+  /** Where a page can, a heat map fills each cell with its tone. */
+  | { kind: "table"; columns: string[]; rows: Row[]; isHeatMap?: boolean }
   | { kind: "section"; title: Inline; blocks: Block[]; folded?: boolean; facet?: string }
   /** Where a page can, a search box and a button per facet, which narrow the rows and sections that have a facet. */
   | { kind: "filter"; placeholder: string; facets: string[] };

@@ -73,7 +73,9 @@ function blockHtml(block: Block, depth: number): string {
       const rows = block.rows.map(({ cells, facet }) =>
         `<tr${facetAttribute(facet)}>${cells.map((cell) => `<td>${spanHtml(cell)}</td>`).join("")}</tr>`
       );
-      return `<div class="table"><table><thead><tr>${head}</tr></thead><tbody>${rows.join("\n")}</tbody></table></div>`;
+      return `<div class="table${block.isHeatMap ? " heat" : ""}"><table><thead><tr>${head}</tr></thead><tbody>${
+        rows.join("\n")
+      }</tbody></table></div>`;
     }
     case "section": {
       const body = block.blocks.map((inner) => blockHtml(inner, depth + 1)).join("\n");

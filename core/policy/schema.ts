@@ -115,6 +115,30 @@ const capture = z.strictObject({
   keep_megabytes: about("Past this size, the oldest are dropped.", z.prefault(count(1, 1_000_000), 4096)),
 });
 
+const FAULTS = ["500", "delay", "reset"] as const;
+
+const faults = z.strictObject({
+  url: about("Where the dependency is: an http(s) origin. It may use {{variables}}.", text),
+  port: about("The port of 127.0.0.1 on which the API reaches it through Entroping.", count(1, 65_535)),
+  operations: about(
+    "The ids of the operations that call it.",
+    z.array(text).check(z.minLength(1, "must not be empty")),
+  ),
+  inject: about(
+    "The faults to try.",
+    z.prefault(z.array(z.union([oneOf(FAULTS), z.literal(500)])).check(z.minLength(1, "must not be empty")), [
+      ...FAULTS,
+    ]),
+  ),
+  delay: about("Milliseconds for which the delay holds a call.", z.prefault(count(1, 600_000), 2000)),
+});
+
+const dependency = z.strictObject({
+  name: text,
+  spec: z.optional(text),
+  faults: about("Lets report evidence --deepen make it fail.", z.optional(faults)),
+});
+
 export const policySchema = z.strictObject({
   project: oneLine,
   version: z.optional(label),
@@ -122,7 +146,7 @@ export const policySchema = z.strictObject({
   sources: z.optional(
     z.partial(z.strictObject({ spec: text, stories: text, traffic: text, graph: text, types: text })),
   ),
-  dependencies: list(z.strictObject({ name: text, spec: text })),
+  dependencies: list(dependency),
   imports: about("Policies whose gates come before these: paths from this file, or http(s) URLs.", list(text)),
   agents: z.prefault(z.strictObject({ builder: agent, auditor: agent, breaker: agent }), {}),
   gate_groups: about(
@@ -149,6 +173,7 @@ export const importSchema = z.partial(policySchema, { project: true });
 export type PolicyDocument = z.output<typeof policySchema>;
 export type ImportDocument = z.output<typeof importSchema>;
 export type AgentSettings = z.output<typeof agentSchema>;
+export type FaultSettings = z.output<typeof faults>;
 export type GateRule = z.output<typeof gate>;
 export type Waiver = z.output<typeof waiver> & { line: number };
 export type Settings = z.output<typeof settings>;

@@ -15,6 +15,7 @@ export const LATEST_RUN = `${STATE_FOLDER}/latest-run.json`;
 export const EVENT_LOG = `${STATE_FOLDER}/latest-run-events.jsonl`;
 export const RUN_PRESENCE = `${STATE_FOLDER}/running`;
 export const HISTORY = `${STATE_FOLDER}/history.json`;
+export const EVIDENCE_FOLDER = `${STATE_FOLDER}/evidence`;
 export const TRAFFIC_STORE = `${STATE_FOLDER}/state.db`;
 export const CA_CERTIFICATE = `${STATE_FOLDER}/ca/certificate.pem`;
 export const CA_KEY = `${STATE_FOLDER}/ca/key.pem`;
@@ -42,6 +43,10 @@ export const MOST_SHARDS = 1000;
 
 export const ROLES = ["builder", "breaker", "auditor"] as const;
 export type Role = typeof ROLES[number];
+
+/** The cheapest first. */
+export const EXPERIMENTS = ["contract", "auth", "faults"] as const;
+export type Experiment = typeof EXPERIMENTS[number];
 
 export const REPORT_FORMATS = ["json", "junit", "html", "drift"] as const;
 export type ReportFormat = typeof REPORT_FORMATS[number];

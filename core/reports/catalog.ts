@@ -4,6 +4,7 @@ import { audit } from "./audit.ts";
 import { badges } from "./badges.ts";
 import { bug } from "./bug.ts";
 import { delta } from "./delta.ts";
+import { evidence } from "./evidence.ts";
 import { failureBundle } from "./failure_bundle.ts";
 import { sarif } from "./findings/sarif.ts";
 import { reviewSummary } from "./findings/summary.ts";
@@ -24,6 +25,7 @@ export const READY_REPORTS = {
   "gate-coverage": gateCoverage,
   "traceability": traceability,
   "audit": audit,
+  "evidence": evidence,
   "agent-bundle": agentBundle,
   "badges": badges,
   "sarif": sarif,

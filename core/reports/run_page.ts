@@ -13,7 +13,7 @@ const FACETS = ["failed", "warned", "passed", "skipped"];
 /** Past this many causes, open ones would push everything else out of sight. */
 const OPEN_GROUPS = 5;
 
-export function renderRunPage(report: RunReport, state: RunState): string {
+export function renderRunPage(report: RunReport, state: RunState, evidence: Block[] = []): string {
   const { project, environment, generated_at, hurl_version, summary, gates, tests, notices } = report;
   const time = `${generated_at.slice(0, 16).replace("T", " ")} UTC`;
   const causes = groupFailures(tests).map((group, at) => ({
@@ -31,6 +31,7 @@ export function renderRunPage(report: RunReport, state: RunState): string {
     ...section("Notes", notices.map((notice) => problemBlock("note", notice))),
     ...section("What went wrong", causes),
     ...section("Gates", gates.length > 0 ? [gateTable(state, gates, definition, ["Assert", "When", "Policy"])] : []),
+    ...section("Evidence", evidence),
     {
       kind: "filter",
       placeholder: "Filter tests by path, tag, URL or gate",

@@ -1,3 +1,4 @@
+import type { Block } from "../document/blocks.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { LATEST_RUN, REPORT_FILES, type ReportFormat } from "../project/layout.ts";
 import type { ArtifactWritten } from "../run/events.ts";
@@ -15,10 +16,19 @@ export interface Artifact {
 }
 
 /** The latest-run file, and each requested report but drift's. */
-export function runArtifacts(state: RunState, formats: ReportFormat[], durationMs: number): Artifact[] {
+export function runArtifacts(
+  state: RunState,
+  formats: ReportFormat[],
+  durationMs: number,
+  evidence?: Block[],
+): Artifact[] {
   const report = runReport(state, new Date(), durationMs);
   const json = renderJson(report);
-  const renderers = { json: () => json, junit: () => renderJunit(report), html: () => renderRunPage(report, state) };
+  const renderers = {
+    json: () => json,
+    junit: () => renderJunit(report),
+    html: () => renderRunPage(report, state, evidence),
+  };
   return [
     { path: LATEST_RUN, type: "latest-run", text: json },
     ...formats.filter((format) => format !== "drift").map((format): Artifact => ({

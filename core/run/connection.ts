@@ -5,6 +5,7 @@ import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
+import type { FieldPath } from "../project/yaml_file.ts";
 import type { Variables } from "../suite/environment.ts";
 
 export interface Readiness {
@@ -77,7 +78,7 @@ function complaintAbout(files: ProjectFiles, path: string): [message: string, hi
 
 export function filled(
   text: string,
-  field: string[],
+  field: FieldPath,
   policy: Policy,
   variables: Variables,
   spell = (value: string) => value,

@@ -1,3 +1,5 @@
+import type { Block } from "../document/blocks.ts";
+import type { RunEvidence } from "../evidence/evidence_of_run.ts";
 import type { HurlRunner } from "../hurl/runner.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { loadPolicy, requireProject } from "../policy/load.ts";
@@ -57,6 +59,7 @@ export async function runTests(
   let copies: Copies | undefined;
   let removal: Promise<void> | undefined;
   let redactor = new Redactor();
+  let evidence: (() => Promise<RunEvidence>) | undefined;
 
   const perform = async (): Promise<Ending> => {
     let selection;
@@ -73,10 +76,10 @@ export async function runTests(
     announce(emit, plan, version, redactor);
     const formats = formatsOf(selection);
     const drift = formats.includes("drift") ? await (await import("../drift/drift.ts")).startDrift(files) : undefined;
-    const publish = (state: RunState, more: [string, string][]) => {
+    const publish = (state: RunState, more: [string, string][], heatMap?: Block[]) => {
       const compared = drift?.conclude(state);
       if (compared) journal.emit({ event: "drift_compared", report: compared.report });
-      const artifacts = [...runArtifacts(state, formats, elapsed()), ...compared?.artifacts ?? []];
+      const artifacts = [...runArtifacts(state, formats, elapsed(), heatMap), ...compared?.artifacts ?? []];
       for (const event of writeArtifacts(files, artifacts, more)) journal.emit(event);
     };
     // A merge needs a report from every shard, even one that had nothing to do.
@@ -104,10 +107,16 @@ export async function runTests(
     const state = journal.flush();
     if (journal.logError) throw journal.logError;
     if (!isWhole) return CANCELLED;
+    if (policy.document.sources?.spec) {
+      let kept: Promise<RunEvidence> | undefined;
+      evidence = () =>
+        kept ??= import("../evidence/evidence_of_run.ts").then((it) => it.keepEvidence(files.root, plan, state));
+    }
+    const heatMap = formats.includes("html") ? (await evidence?.())?.page() : undefined;
     publish(state, [
       [TIMINGS, renderTimings(timings, finishedResults(state))],
       [HISTORY, renderHistory(readHistory(files), state, elapsed())],
-    ]);
+    ], heatMap);
     const hasDrifted = selection.driftCheck && journal.flush().drift?.summary.drifted;
     return hasPassed(state) && !hasDrifted ? { status: "passed", exit_code: 0 } : { status: "failed", exit_code: 1 };
   };
@@ -127,7 +136,7 @@ export async function runTests(
     journal.close();
     await (removal ?? copies?.remove());
   }
-  return journal.flush();
+  return evidence ? { ...journal.flush(), evidence: (await evidence()).line } : journal.flush();
 }
 
 /** Waivers that this run shows to be doing nothing, in every row of their test. */

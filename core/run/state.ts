@@ -1,3 +1,4 @@
+import type { Block } from "../document/blocks.ts";
 import type { DriftReport } from "../drift/formats.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { RunCompleted, RunEvent, RunPlanned, RunStarted, TestSelected } from "./events.ts";
@@ -25,6 +26,8 @@ export interface RunState {
   noMatch?: string;
   problems: Problem[];
   completed?: RunCompleted;
+  /** The count of the evidence map. No event carries it: it is made once the verdict is out. */
+  evidence?: Block[];
 }
 
 export const NO_RUN: RunState = {

@@ -17,7 +17,7 @@ const SEARCHED_LENGTH = 16 * SHOWN_LENGTH;
 
 /** A redactor that already knows the secret ones among the variables. */
 export function redactorFor(
-  { policy, variables, tests, connection }: RunPlan,
+  { policy, variables, tests, connection }: Pick<RunPlan, "policy" | "variables" | "tests" | "connection">,
   redactor = new Redactor(policy.document.redaction.names),
 ): Redactor {
   for (const given of [variables, ...tests.map(({ row }) => row?.variables)]) {

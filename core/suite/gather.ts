@@ -22,7 +22,7 @@ export interface NoMatch {
 const MOST_PROBLEMS_PER_FILE = 10;
 /** These spare most files a parse that could find nothing. */
 const MAY_HAVE_PHASE = /entroping\b(?:.*\bphase\b|[ \t]*:[ \t]*(?:setup|teardown)\b)/i;
-const MAY_HAVE_INPUTS = /entroping[ \t]*:[ \t]*data\b|file,/i;
+export const MAY_HAVE_INPUTS = /entroping[ \t]*:[ \t]*data\b|file,/i;
 
 export class Gathering {
   readonly setup: TestCase[];

@@ -28,7 +28,29 @@ export interface ProxyBatch {
   isLast: boolean;
 }
 
+/** What a relay does to the calls to a dependency. */
+export interface Injection {
+  /** Without it, every call is passed on. */
+  fault?: "500" | "delay" | "reset";
+  delayMs?: number;
+  /** How many calls are passed on first. */
+  spared?: number;
+}
+
+/** A call that reached the relay. */
+export interface Hit {
+  /** In milliseconds since 1970, well within the time that its caller waited. */
+  at: number;
+  wasFaulted: boolean;
+  /** Why it could not be passed on. */
+  error?: string;
+}
+
 export interface Proxy {
+  /** Passes the calls to a loopback port on to `origin`, and records none. */
+  relay(port: number, origin: string): Promise<void>;
+  /** Changes what the relay does. Resolves to the hits since the last change. */
+  inject(injection: Injection): Promise<Hit[]>;
   createAuthority(project: string): Promise<Authority>;
   /** Resolves to the port. */
   listen(settings: ProxySettings): Promise<number>;

@@ -1,0 +1,66 @@
+import { pathOf } from "../openapi/audit.ts";
+import { Routes } from "../openapi/routes.ts";
+import { type Operation, shapeOf, type Spec } from "../openapi/spec.ts";
+import type { Variables } from "../suite/environment.ts";
+import { Digests } from "./digests.ts";
+import type { OperationEvidence } from "./schema.ts";
+
+export interface Row extends Pick<OperationEvidence, "id" | "method" | "path" | "origin"> {
+  operation?: Operation;
+}
+
+export const NO_SPEC: Spec = { files: [], server: "", basePaths: [], operations: [], warnings: [] };
+
+/** The map's operations: the spec's, and the routes that only tests or traffic know. */
+export class Rows {
+  readonly routes: Routes;
+  readonly base: URL | null;
+  readonly #documented: Map<Operation, Row>;
+  readonly #strays = new Map<string, Row>();
+  readonly #found = new Map<string, Row | undefined>();
+  readonly #digests = new Digests();
+
+  constructor(private variables: Variables, spec = NO_SPEC) {
+    this.routes = new Routes(spec);
+    this.base = URL.parse(variables.get("base_url")?.text ?? "");
+    this.#documented = new Map(spec.operations.map((operation) => {
+      const { id, method, path } = operation;
+      return [operation, { id, method, path, origin: "spec", operation }];
+    }));
+  }
+
+  get documented(): Row[] {
+    return [...this.#documented.values()];
+  }
+
+  /** The spec's operation for a path, sent or written. A HEAD proves nothing of a GET. */
+  find(method: string, path: string): Row | undefined {
+    const key = `${method} ${path}`;
+    if (!this.#found.has(key)) {
+      const prefixes = [this.base?.pathname ?? ""];
+      const operation = this.routes.find(method, path, prefixes) ?? this.routes.findSpanning(method, path, prefixes);
+      this.#found.set(key, operation?.method === method ? this.#documented.get(operation) : undefined);
+    }
+    return this.#found.get(key);
+  }
+
+  /** The row of a route that the spec lacks. */
+  stray(method: string, route: string, origin: Row["origin"] = "tests"): Row {
+    const path = route.replace(/\{\{([^{}]*)\}\}/g, "{$1}");
+    const key = `${method} ${shapeOf(path)}`;
+    const row = this.#strays.get(key) ?? { id: `${method} ${path}`, method, path, origin };
+    this.#strays.set(key, row);
+    return row;
+  }
+
+  /** The path of a URL, with the variables that are known filled in. Nothing if it is not the API's at `base_url`. */
+  pathIn(url: string): string | undefined {
+    const known = url.replace(/\{\{([^{}]*)\}\}/g, (whole, name) => this.variables.get(name)?.text ?? whole);
+    const origin = this.base && URL.parse(known.replace(/\/\/[^/]*@/, "//"))?.origin;
+    return origin && origin !== this.base?.origin ? undefined : pathOf(known);
+  }
+
+  digestOf(row: Row | undefined): string {
+    return row?.operation ? this.#digests.of(row.operation) : "";
+  }
+}
