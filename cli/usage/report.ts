@@ -1,9 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { EXPERIMENTS, ROLES } from "../../core/project/layout.ts";
+import { EXPERIMENTS, MOST_EXPERIMENT_SECONDS, ROLES } from "../../core/project/layout.ts";
 import type { ReportName } from "../commands/report_making.ts";
 import { type Act, outputOption, repeatable, repeatableChoice, reportOption, variableOption } from "./options.ts";
-
-const MOST_SECONDS = 86_400;
 
 const making = () => import("../commands/report_making.ts");
 
@@ -151,8 +149,8 @@ function placeOption(what: "path" | "folder", usual: string): Option {
 }
 
 function parseSeconds(text: string): number {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= MOST_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${MOST_SECONDS}.`);
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= MOST_EXPERIMENT_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${MOST_EXPERIMENT_SECONDS}.`);
 }
 
 function parseCount(text: string): number {

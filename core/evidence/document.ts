@@ -150,12 +150,15 @@ function cellsWith({ operations }: EvidenceMap, status: Status) {
 
 function failures(map: EvidenceMap): Block[] {
   const all = cellsWith(map, "fail");
-  const blocks = all.slice(0, MOST_LISTED).flatMap(({ operation, cell: { property, proofs: [proof], reason } }) => [
+  const blocks = all.slice(0, MOST_LISTED).flatMap((
+    { operation, cell: { property, proofs: [proof], reason, remedy } },
+  ) => [
     paragraph(
       toned("bad", `${routeOf(operation)} · ${labelOf(map, property)}`),
       toned("muted", ` · ${proof && placeOf(proof)}`),
     ),
     paragraph(`  ${reason}`),
+    paragraph(toned("muted", `  Once it is mended: ${remedy}`)),
   ]);
   return [...blocks, ...leftOut(all.length - MOST_LISTED, REST)];
 }

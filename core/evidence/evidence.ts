@@ -22,7 +22,10 @@ export interface EvidenceRequest extends Pick<RunRequest, "env" | "variables"> {
 /** Sends nothing and writes nothing. */
 export async function evidenceMap(request: EvidenceRequest, ports: ReportPorts): Promise<EvidenceMap> {
   const { survey, outlook } = await openSurvey(request, ports);
-  return withChanges(survey, mapOf(survey, outlook));
+  const map = mapOf(survey, outlook);
+  const known = survey.notes.length;
+  const changes = survey.noting(() => changesIn(survey.files, map));
+  return { ...map, changes, notes: [...map.notes, ...survey.notes.slice(known)] };
 }
 
 export function evidenceReport(model: EvidenceMap): Report {
@@ -54,12 +57,6 @@ export async function openSurvey(
   }
   const changed = baseRef === undefined ? new Set<never>() : changedRows(survey, baseRef, shell);
   return { survey, outlook: { cwd, baseRef, changed } };
-}
-
-export function withChanges(survey: Survey, map: EvidenceMap): EvidenceMap {
-  const known = survey.notes.length;
-  const changes = survey.noting(() => changesIn(survey.files, map));
-  return { ...map, changes, notes: [...map.notes, ...survey.notes.slice(known)] };
 }
 
 /** Without a spec a run keeps no ledger, and so no hashes: the times at which files were saved must do. */

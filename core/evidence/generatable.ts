@@ -1,11 +1,13 @@
 // Which gaps `architect build` could write a test for.
+import { snakeCase } from "../names/words.ts";
 import { type GeneratedTest, generateSuite } from "../openapi/generate/suite.ts";
 import type { Operation } from "../openapi/spec.ts";
-import { changeFor } from "../project/generated.ts";
+import { changeFor, sourceOf } from "../project/generated.ts";
 import { GENERATED_FOLDER } from "../project/layout.ts";
 import { loadTest } from "../suite/test_file.ts";
-import type { Grid, Slot } from "./grid.ts";
+import type { Slot } from "./grid.ts";
 import { type Hindrance, Prospects } from "./prospects.ts";
+import type { Survey } from "./survey.ts";
 
 /** As many as a command line can name. */
 export const MOST_NAMED = 5;
@@ -23,7 +25,7 @@ export interface Generatable {
  * Generating a large suite takes far longer than the rest of the map. So while there is no generated test yet, this
  * stops once it has enough for one command. `urgent` are asked about in any case.
  */
-export function generatable({ survey }: Grid, slots: Slot[], urgent: (slot: Slot) => boolean): Generatable {
+export function generatable(survey: Survey, slots: Slot[], urgent: (slot: Slot) => boolean): Generatable {
   const { files, spec, policy, sources } = survey;
   const found: Generatable = { tests: new Map(), hindrances: new Map(), asked: new Set() };
   const wanting = Map.groupBy(slots, ({ row }) => row.operation);
@@ -32,7 +34,7 @@ export function generatable({ survey }: Grid, slots: Slot[], urgent: (slot: Slot
   const isWritten = (test: GeneratedTest) =>
     changeFor(files, test).some(({ kind }) => kind === "new" || kind === "updated");
 
-  const suite = generateSuite(spec, policy, [], undefined, (operation, { tests }) => {
+  const suite = generateSuite(spec, policy, addedTags(survey), undefined, (operation, { tests }) => {
     const isEnough = !isBuilt && tests.length > 10 * MOST_NAMED;
     const isWanted = wanting.get(operation)?.some((slot) => !isEnough || urgent(slot)) ?? false;
     if (isWanted) found.asked.add(operation);
@@ -65,4 +67,23 @@ export function generatable({ survey }: Grid, slots: Slot[], urgent: (slot: Slot
     found.hindrances.set(slot, { reason: `no test can be generated: ${gap.reason}`, remedy });
   }
   return found;
+}
+
+/** The tags that the suite was built with, which a build without them would remove. */
+export function addedTags({ sources, spec }: Survey): string[] {
+  let common: Set<string> | undefined;
+  for (const [path, source] of sources) {
+    if (!path.startsWith(`${GENERATED_FOLDER}/`) || sourceOf(source) !== "openapi") continue;
+    const tags = new Set(/^# entroping: tags=(.*)/m.exec(source)?.[1]?.split(","));
+    common = common?.intersection(tags) ?? tags;
+    if (common.size <= 1) return [];
+  }
+  if (!common) return [];
+  const own = new Set([
+    "generated",
+    "negative",
+    "security",
+    ...spec?.operations.flatMap(({ tags }) => tags.map(snakeCase)) ?? [],
+  ]);
+  return [...common.difference(own)];
 }

@@ -34,7 +34,7 @@ export class Grid {
     for (const row of rows.documented) this.#slotsOf(row);
 
     const outdated = new Set<string | undefined>();
-    const stale: [Row, string, Proof][] = [];
+    const lesser: [Row, string, Proof][] = [];
     const sightings = survey.ledger.sightings.filter(({ test }) => test === undefined || sources.has(test));
     for (const sighting of sightings) {
       const { source, at, test, row: dataRow } = sighting;
@@ -48,7 +48,7 @@ export class Grid {
         if (!row) continue;
         const add = (property: string, result: Proof["result"], detail?: string) => {
           const proof = { result, source, at, test, line, row: dataRow, detail, stale: why };
-          if (why) stale.push([row, property, proof]);
+          if (why) lesser.push([row, property, proof]);
           else this.slot(row, property).proofs.push(proof);
         };
         for (const property of passed) add(property, "pass");
@@ -61,9 +61,9 @@ export class Grid {
     );
 
     for (const path of sources.keys()) this.#foresee(path);
-    for (const [row, proof] of strengthProofs(survey, this.runs)) stale.push([row, STRENGTH, proof]);
-    // What no longer counts must not bring back a cell that no longer applies.
-    for (const [row, property, proof] of stale) this.slots.get(row)?.get(property)?.proofs.push(proof);
+    for (const [row, proof] of strengthProofs(survey, this.runs)) lesser.push([row, STRENGTH, proof]);
+    // These may not bring back a cell that no longer applies.
+    for (const [row, property, proof] of lesser) this.slots.get(row)?.get(property)?.proofs.push(proof);
     const traffic = survey.noting(() => auditTraffic(files, spec, rows.routes));
     for (const { method, path_template } of traffic?.undocumented_routes ?? []) {
       if (!rows.find("GET", path_template) || method !== "HEAD") {

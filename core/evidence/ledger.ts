@@ -32,6 +32,8 @@ const sighting = z.object({
   at: text,
   /** From when every run of the test had this stamp and these digests. */
   since: text,
+  /** Only a test that passes can be audited. */
+  failed: z.optional(flag),
   /** Why some of the test's requests got no answer. */
   stopped: someText,
   /** Not even its first request could connect. */

@@ -2,11 +2,13 @@
 import { counted, someOf } from "../document/wording.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
+
 import { redactProblem } from "../secrets/problems.ts";
-import { Grid, type Slot, verdictOf } from "./grid.ts";
-import { type Means, meansFor } from "./means.ts";
+import { Grid, type Slot } from "./grid.ts";
+import { meansFor, type Way } from "./means.ts";
 import { callsFor, nextStep, type Outlook, REASONS } from "./next.ts";
 import { dependenciesOf, propertiesOf } from "./properties.ts";
+import { remembering } from "./remembering.ts";
 import type { Cell, EvidenceMap, Proof, Status } from "./schema.ts";
 import { commandLine, type Survey } from "./survey.ts";
 
@@ -18,29 +20,24 @@ export function mapOf(survey: Survey, outlook: Outlook): EvidenceMap {
   checkDependencies(grid);
   const means = meansFor(grid, outlook.changed);
   const properties = propertiesOf(policy);
-  const commands = new Map<string, string>();
+  const redact = remembering((text: string) => redactor.redact(text));
+  const commandFor = remembering((way: Way, test: string) => commandLine(...callsFor(grid, way, [test], outlook)));
   const cellOf = (slot: Slot): Cell => {
-    const rank = ({ stale, result }: Proof) => (stale ? 3 : 0) + ["fail", "pass", "unjudged"].indexOf(result);
-    const proofs = slot.proofs.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_PROOFS);
-    const known = { property: slot.property, proofs, proof_count: slot.proofs.length };
-    const it: Means | undefined = means.get(slot);
-    if (!it) {
-      const status = verdictOf(slot) ?? "not_exercised";
-      return { status, reason: status === "fail" ? proofs[0]?.detail : undefined, ...known };
-    }
-    if (!it.way) {
-      return {
-        status: it.isBlocked ? "blocked" : "not_exercised",
-        reason: redactor.redact(it.reason),
-        remedy: it.remedy,
-        ...known,
-      };
-    }
-    const key = `${it.way} ${it.tests[0]}`;
-    const remedy = commands.get(key) ?? commandLine(...callsFor(grid, it.way, it.tests.slice(0, 1), outlook));
-    commands.set(key, remedy);
+    const proofs = slot.proofs.toSorted((a, b) => rankOf(a) - rankOf(b)).slice(0, MOST_PROOFS);
+    const cell = (status: Status, reason?: string, remedy?: string) => (
+      { property: slot.property, status, reason, remedy, proofs, proof_count: slot.proofs.length }
+    );
+    const [it, [first]] = [means.get(slot), proofs];
+    if (!it && first?.result !== "fail") return cell("pass");
+    // A failure stands until what found it is repeated.
+    if (!it) return cell("fail", first?.detail, first && commandFor(first.source, first.test ?? ""));
+    if (!it.way) return cell(it.isBlocked ? "blocked" : "not_exercised", redact(it.reason), it.remedy);
     const change = proofs.find(({ stale }) => stale)?.stale;
-    return { status: "not_exercised", reason: change ? `out of date: ${change}` : REASONS[it.way], remedy, ...known };
+    return cell(
+      "not_exercised",
+      change ? `out of date: ${change}` : REASONS[it.way],
+      commandFor(it.way, it.tests[0] ?? ""),
+    );
   };
   const operations = [...grid.slots].map(([row, slots]) => {
     const { id, method, path, origin } = row;
@@ -79,6 +76,10 @@ export function mapOf(survey: Survey, outlook: Outlook): EvidenceMap {
   };
 }
 
+function rankOf({ stale, result }: Proof): number {
+  return (stale ? 3 : 0) + ["fail", "pass", "unjudged"].indexOf(result);
+}
+
 /** An id that is mistyped would silently cost its cell. */
 function checkDependencies({ slots, survey: { policy, spec } }: Grid): void {
   const ids = new Set([...slots.keys()].map(({ id }) => id));
@@ -91,6 +92,9 @@ function checkDependencies({ slots, survey: { policy, spec } }: Grid): void {
       )
     )
   );
+  for (const [name, [, twin]] of Map.groupBy(dependenciesOf(policy), ({ name }) => name)) {
+    if (twin) problems.push(policy.problemAt(twin.field, `another dependency is named "${name}" too`, "Rename one."));
+  }
   if (problems.length > 0) throw new ProblemError(problems);
 }
 

@@ -2,14 +2,14 @@
 import { lacksAuthStatus } from "../openapi/generate/negative.ts";
 import { Overrides } from "../openapi/generate/overrides.ts";
 import type { Operation } from "../openapi/spec.ts";
-import type { Experiment } from "../project/layout.ts";
+import { type Experiment, MOST_EXPERIMENT_SECONDS } from "../project/layout.ts";
 import { isWriting } from "../suite/safety.ts";
 import { generatable } from "./generatable.ts";
 import { type Grid, type Slot, verdictOf } from "./grid.ts";
 import { AUTH, BAD_INPUT, CONTRACT, HAPPY, STRENGTH } from "./properties.ts";
 import type { Hindrance } from "./prospects.ts";
 import type { Row } from "./rows.ts";
-import { commandLine } from "./survey.ts";
+import { commandLine, type Survey } from "./survey.ts";
 
 /** The cheapest first. */
 export const WAYS = ["run", "contract", "auth", "generate", "faults", "strength"] as const;
@@ -18,6 +18,7 @@ export type Way = typeof WAYS[number];
 /** `tests` would each do. */
 export type Means = { way: Way; tests: string[] } | ({ way?: undefined; isBlocked: boolean } & Hindrance);
 
+const USUAL_SECONDS = 60;
 const READ_ONLY_HINT = "a test that only reads, or is labelled safety=read-only, and needs no setup that writes";
 
 const blocked = (reason: string, remedy: string): Means => ({ isBlocked: true, reason, remedy });
@@ -48,6 +49,13 @@ export function experimentFor(
   return tests.length > 0 ? { way, tests } : undefined;
 }
 
+/** Twice the time that was last too short, or else the usual. */
+export function deepenCall(survey: Survey, experiment: Experiment): string[] {
+  const seconds = Math.max(USUAL_SECONDS, Math.ceil(2 * (survey.ledger.overruns[experiment] ?? 0)));
+  const limit = String(Math.min(seconds, MOST_EXPERIMENT_SECONDS));
+  return survey.call("report", "evidence", "--deepen", "--experiment", experiment, "--time-limit", limit);
+}
+
 export function skippedIn({ survey: { policy, spec } }: Grid): Set<Operation> {
   return new Overrides(policy, spec?.operations ?? []).skipped;
 }
@@ -67,7 +75,7 @@ export function meansFor(grid: Grid, changed: Set<Row>): Map<Slot, Means> {
   const followsTests = ({ property }: Slot) =>
     property === STRENGTH || property.startsWith("dependency:") || (property === CONTRACT && !hasContractGate);
   const wanted = open.filter((slot) => slot.row.operation && !followsTests(slot) && !undocumentedRefusal(slot));
-  const { tests, hindrances, asked } = generatable(grid, wanted, ({ row }) => changed.has(row));
+  const { tests, hindrances, asked } = generatable(grid.survey, wanted, ({ row }) => changed.has(row));
   for (const slot of open.filter((slot) => !followsTests(slot))) {
     const test = tests.get(slot);
     const hindrance = triedInVain(grid, slot) ?? slot.hindrance ?? undocumentedRefusal(slot) ?? hindrances.get(slot);
@@ -91,7 +99,7 @@ function directMeans(grid: Grid, slot: Slot, skipped: Set<Operation>): Means | u
   const tried = slot.proofs.filter(({ source, stale }) => source !== "run" && !stale);
   if (slot.property !== STRENGTH) return tried.length > 0 ? undefined : experimentFor(grid, slot, skipped);
   const tests = grid.provers(slot.row).filter((test) =>
-    grid.runs.get(test)?.every(({ stopped }) => !stopped) && !tried.some((it) => it.test === test)
+    grid.runs.get(test)?.some(({ failed }) => !failed) && !tried.some((it) => it.test === test)
   );
   return tests.length > 0 ? { way: "strength", tests } : undefined;
 }
@@ -115,8 +123,7 @@ function triedInVain({ survey }: Grid, { proofs }: Slot): Hindrance | undefined 
   if (source === "run" || source === "strength") {
     return { reason: `it could not be judged: ${detail}`, remedy: "Mend that, and try again." };
   }
-  const again = survey.call("report", "evidence", "--deepen", "--experiment", source, "--time-limit", "60");
-  return { reason: detail, remedy: `Once that is mended: ${commandLine(again)}` };
+  return { reason: detail, remedy: `Once that is mended: ${commandLine(deepenCall(survey, source))}` };
 }
 
 function undocumentedRefusal({ row: { operation }, property }: Slot): Hindrance | undefined {

@@ -1,14 +1,12 @@
 import { posix } from "node:path";
 import { counted } from "../document/wording.ts";
-import { MOST_NAMED } from "./generatable.ts";
+import { TESTS_FOLDER } from "../project/layout.ts";
+import { addedTags, MOST_NAMED } from "./generatable.ts";
 import type { Grid, Slot } from "./grid.ts";
-import { type Means, type Way, WAYS } from "./means.ts";
+import { deepenCall, type Means, type Way, WAYS } from "./means.ts";
 import type { Row } from "./rows.ts";
 import type { NextStep } from "./schema.ts";
 import { commandLine } from "./survey.ts";
-
-const USUAL_SECONDS = 60;
-const MOST_SECONDS = 86_400;
 
 /** Where the command will be typed, and what it is to put first. */
 export interface Outlook {
@@ -55,11 +53,12 @@ export function cheapest<W extends Way>(
 export function callsFor({ survey }: Grid, way: Way, tests: string[], { cwd, baseRef }: Outlook): string[][] {
   const paths = tests.map((path) => posix.relative(cwd, survey.files.absolute(path)).replace(/^-/, "./-"));
   if (way === "run") return [survey.call("run", ...paths)];
-  if (way === "generate") return [["architect", "build", "--new"], survey.call("run", ...paths)];
+  if (way === "generate") {
+    const tags = addedTags(survey).flatMap((tag) => ["--tag", tag]);
+    return [["architect", "build", "--new", ...tags], survey.call("run", ...paths)];
+  }
   if (way === "strength") return [survey.call("architect", "audit", "--focus", "strength", ...paths)];
-  const seconds = Math.min(MOST_SECONDS, Math.max(USUAL_SECONDS, Math.ceil(2 * (survey.ledger.overruns[way] ?? 0))));
-  const limit = ["--time-limit", String(seconds), ...baseRef === undefined ? [] : ["--base-ref", baseRef]];
-  return [survey.call("report", "evidence", "--deepen", "--experiment", way, ...limit)];
+  return [[...deepenCall(survey, way), ...baseRef === undefined ? [] : ["--base-ref", baseRef]]];
 }
 
 export function nextStep(grid: Grid, means: Map<Slot, Means>, outlook: Outlook): NextStep | undefined {
@@ -73,7 +72,8 @@ export function nextStep(grid: Grid, means: Map<Slot, Means>, outlook: Outlook):
   // One test that lacks a variable stops a whole run.
   const takesAll = byUse.size > MOST_NAMED && way !== "generate" && !isUrgent &&
     sources.keys().every((path) =>
-      path.startsWith("tests/") && (grid.runs.get(path)?.every((it) => !it.stopped) || !prospects.of(path).hindrance)
+      path.startsWith(`${TESTS_FOLDER}/`) &&
+      (grid.runs.get(path)?.every((it) => !it.stopped) || !prospects.of(path).hindrance)
     );
   const isExperiment = way === "contract" || way === "auth" || way === "faults";
   const count = takesAll || isExperiment

@@ -55,9 +55,8 @@ export function propertiesOf(policy: Policy): EvidenceMap["properties"] {
 /** Whatever the tests are. A gate that needs a tag applies only where a test has that tag. */
 export function propertiesFor(
   { id, method, path, operation }: Row,
-  { policy, rows: { base }, spec }: Survey,
+  { policy, rows: { base, prefix }, spec }: Survey,
 ): string[] {
-  const prefix = base?.pathname.replace(/\/+$/, "") || spec?.basePaths[0] || "";
   const baseUrl = `${base?.origin ?? "http://localhost"}${prefix}`;
   const address = () => addressOf({ text: baseUrl + path, complete: true }, [baseUrl]);
   return [

@@ -3,6 +3,7 @@ import { Routes } from "../openapi/routes.ts";
 import { type Operation, shapeOf, type Spec } from "../openapi/spec.ts";
 import type { Variables } from "../suite/environment.ts";
 import { Digests } from "./digests.ts";
+import { remembering } from "./remembering.ts";
 import type { OperationEvidence } from "./schema.ts";
 
 export interface Row extends Pick<OperationEvidence, "id" | "method" | "path" | "origin"> {
@@ -15,14 +16,18 @@ export const NO_SPEC: Spec = { files: [], server: "", basePaths: [], operations:
 export class Rows {
   readonly routes: Routes;
   readonly base: URL | null;
+  /** What stands before the spec's paths in a URL. */
+  readonly prefix: string;
   readonly #documented: Map<Operation, Row>;
   readonly #strays = new Map<string, Row>();
-  readonly #found = new Map<string, Row | undefined>();
+
   readonly #digests = new Digests();
 
   constructor(private variables: Variables, spec = NO_SPEC) {
     this.routes = new Routes(spec);
     this.base = URL.parse(variables.get("base_url")?.text ?? "");
+    const [own, given] = [this.base?.pathname.replace(/\/+$/, ""), variables.get("base_path")?.text];
+    this.prefix = own || (given ?? spec.basePaths[0] ?? "").replace(/^\/*/, "/").replace(/\/+$/, "");
     this.#documented = new Map(spec.operations.map((operation) => {
       const { id, method, path } = operation;
       return [operation, { id, method, path, origin: "spec", operation }];
@@ -34,15 +39,11 @@ export class Rows {
   }
 
   /** The spec's operation for a path, sent or written. A HEAD proves nothing of a GET. */
-  find(method: string, path: string): Row | undefined {
-    const key = `${method} ${path}`;
-    if (!this.#found.has(key)) {
-      const prefixes = [this.base?.pathname ?? ""];
-      const operation = this.routes.find(method, path, prefixes) ?? this.routes.findSpanning(method, path, prefixes);
-      this.#found.set(key, operation?.method === method ? this.#documented.get(operation) : undefined);
-    }
-    return this.#found.get(key);
-  }
+  readonly find = remembering((method: string, path: string): Row | undefined => {
+    const operation = this.routes.find(method, path, [this.prefix]) ??
+      this.routes.findSpanning(method, path, [this.prefix]);
+    return operation?.method === method ? this.#documented.get(operation) : undefined;
+  });
 
   /** The row of a route that the spec lacks. */
   stray(method: string, route: string, origin: Row["origin"] = "tests"): Row {

@@ -56,6 +56,7 @@ export function sightingOf(survey: Survey, result: TestResult, at?: string, gate
     source: "run",
     test: path,
     row: result.row?.line,
+    failed: result.status !== "passed" || undefined,
     stopped: isWhole ? undefined : cause ? detailOf(cause) : "the request is skipped",
     unreachable: cause?.kind === "connection" && requests.every(({ status }) => status === undefined) || undefined,
     requests: seen,

@@ -8,6 +8,7 @@ import { MAY_HAVE_INPUTS } from "../suite/gather.ts";
 import { inputsOf } from "../suite/inputs.ts";
 import { loadTest } from "../suite/test_file.ts";
 import type { Sighting, Stamp } from "./ledger.ts";
+import { remembering } from "./remembering.ts";
 import { sourceHashOf } from "./strength/stored.ts";
 import type { Survey } from "./survey.ts";
 
@@ -22,8 +23,6 @@ const CAUSES: Record<keyof Stamp, string> = {
 
 /** Hashes of all that a test's result depends on, but for the spec and the API itself. */
 export class Stamps {
-  readonly #known = new Map<string, Stamp>();
-  readonly #hashes = new Map<string, string>();
   /** Secrets are left out: they rotate, and their hashes could be guessed. */
   readonly #plainVariables: [name: string, value: string][];
   readonly #rules: string;
@@ -50,22 +49,7 @@ export class Stamps {
   }
 
   of({ source, test }: Pick<Sighting, "source" | "test">): Stamp {
-    const key = `${source === "faults"} ${test}`;
-    let stamp = this.#known.get(key);
-    if (stamp) return stamp;
-    const { sources, policy } = this.survey;
-    const rules = this.#rules + (source === "faults" ? JSON.stringify(policy.document.dependencies) : "");
-    const inputs = test === undefined ? [] : this.inputsOf(test);
-    const texts = [rules, ...[test ?? "", ...inputs].flatMap((path) => sources.get(path) ?? [])];
-    const used = this.#plainVariables.filter(([name]) => /^base_/.test(name) || texts.some((it) => it.includes(name)));
-    stamp = {
-      test: sourceHashOf(sources.get(test ?? "") ?? ""),
-      inputs: this.#hashOf(inputs.map((path) => this.#fileHash(path)).join()),
-      variables: this.#hashOf(JSON.stringify(used)),
-      policy: this.#hashOf(rules),
-    };
-    this.#known.set(key, stamp);
-    return stamp;
+    return this.#stampOf(test, source === "faults");
   }
 
   /** What has changed since the sighting, if anything has. */
@@ -96,24 +80,29 @@ export class Stamps {
     });
   }
 
-  #fileHash(path: string): string {
+  readonly #stampOf = remembering((test: string | undefined, hasFaults: boolean): Stamp => {
+    const { sources, policy } = this.survey;
+    const rules = this.#rules + (hasFaults ? JSON.stringify(policy.document.dependencies) : "");
+    const inputs = test === undefined ? [] : this.inputsOf(test);
+    const texts = [rules, ...[test ?? "", ...inputs].flatMap((path) => sources.get(path) ?? [])];
+    const used = this.#plainVariables.filter(([name]) => /^base_/.test(name) || texts.some((it) => it.includes(name)));
+    return {
+      test: sourceHashOf(sources.get(test ?? "") ?? ""),
+      inputs: this.#hashOf(inputs.map((path) => this.#fileHash(path)).join()),
+      variables: this.#hashOf(JSON.stringify(used)),
+      policy: this.#hashOf(rules),
+    };
+  });
+
+  readonly #fileHash = remembering((path: string) => {
     const { files, sources } = this.survey;
-    const read = () => orNothing(() => files.bytesIfPresent(path, INPUT_SIZE_LIMIT)) ?? "";
-    return this.#remembered(
-      `/${path}`,
-      () => sources.has(path) ? sourceHashOf(sources.get(path) ?? "") : checksumOf(read()),
-    );
-  }
+    const source = sources.get(path);
+    return source
+      ? sourceHashOf(source)
+      : checksumOf(orNothing(() => files.bytesIfPresent(path, INPUT_SIZE_LIMIT)) ?? "");
+  });
 
-  #hashOf(text: string): string {
-    return this.#remembered(text, () => checksumOf(text));
-  }
-
-  #remembered(key: string, make: () => string): string {
-    const hash = this.#hashes.get(key) ?? make();
-    this.#hashes.set(key, hash);
-    return hash;
-  }
+  readonly #hashOf = remembering((text: string) => checksumOf(text));
 }
 
 /** A file that cannot be read fails its test, which says why. */

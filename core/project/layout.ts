@@ -46,6 +46,7 @@ export type Role = typeof ROLES[number];
 
 /** The cheapest first. */
 export const EXPERIMENTS = ["contract", "auth", "faults"] as const;
+export const MOST_EXPERIMENT_SECONDS = 86_400;
 export type Experiment = typeof EXPERIMENTS[number];
 
 export const REPORT_FORMATS = ["json", "junit", "html", "drift"] as const;

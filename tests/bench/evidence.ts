@@ -7,7 +7,8 @@ import { writeFiles } from "../support/files.ts";
 import { installed } from "../support/npm.ts";
 import { timed } from "./measure.ts";
 
-const POLICY = (baseUrl) => `project: github
+const POLICY = (baseUrl) =>
+  `project: github
 sources: { spec: github.json }
 gates:
   - { id: no_server_errors, condition: true, gate: status < 500, enforcement: block }
@@ -17,7 +18,9 @@ settings: { env_defaults: { base_url: "${baseUrl}" } }
 
 /** The map is timed in this process, from reading the policy and the spec to the next command. */
 export async function benchEvidence(harness) {
-  const source = `${installed("@octokit/openapi", "@apidevtools/swagger-parser@13")}/@octokit/openapi/generated/api.github.com.json`;
+  const source = `${
+    installed("@octokit/openapi", "@apidevtools/swagger-parser@13")
+  }/@octokit/openapi/generated/api.github.com.json`;
   const ports = (cwd) => ({ files: new ProjectFiles(cwd), shell: {}, cwd });
   const [untested, generated, run] = ["untested", "generated", "run"].map((name) => {
     const cwd = `${harness.work}/evidence-${name}`;
@@ -56,5 +59,7 @@ export async function benchEvidence(harness) {
     "loading GitHub's spec": inProcess(untested, ({ files }) => loadSpec(files, policy)),
     ...maps,
   });
-  return Object.keys(maps).map((name) => [`times loading the spec, for ${name}`, ratio(name, "loading GitHub's spec"), "≤", 3]);
+  return Object.keys(maps).map((
+    name,
+  ) => [`times loading the spec, for ${name}`, ratio(name, "loading GitHub's spec"), "≤", 3]);
 }

@@ -19,11 +19,11 @@ export const probeAuth: Experimenter = async function* (survey, targets, ports, 
 };
 
 /** It asks for an object that a test has read, if there is one: for another, a 404 may come before the refusal. */
-function probeOf({ rows, ledger, spec }: Survey, row: Row): string {
+function probeOf({ rows, ledger }: Survey, row: Row): string {
   const seen = ledger.sightings.values().flatMap(({ source, requests }) => source === "run" ? requests : [])
     .find(({ method, path, passed }) => passed.length > 0 && rows.find(method, path) === row)?.path;
-  const prefix = rows.base?.pathname.replace(/\/+$/, "") || spec?.basePaths[0] || "";
-  const path = seen ?? prefix + row.path.replace(/[?#].*/, "").replace(/\{[^{}]*\}/g, "1");
+
+  const path = seen ?? rows.prefix + row.path.replace(/[?#].*/, "").replace(/\{[^{}]*\}/g, "1");
   const escaped = path.toWellFormed().replace(/[^\w/%.~:@,=+-]/gu, (it) => encodeURIComponent(it));
   return `GET ${rows.base?.origin}/${escaped.replace(/^\//, "")}\n[Options]\nlocation: false\n`;
 }

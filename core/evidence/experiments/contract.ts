@@ -25,24 +25,24 @@ const GATE: Gate = {
 };
 
 export const checkContract: Experimenter = async function* (survey, targets, ports, signal) {
-  const byTest = Map.groupBy(targets, ([, [test = ""]]) => test);
-  const results = await runTrial(survey, { tests: [...byTest.keys()].sort(), gates: [GATE] }, ports, signal);
-  for (const result of results) {
-    const { key, test, row, stopped = "no request to it succeeded", requests: all } = sightingOf(
-      survey,
-      result,
-      undefined,
-      [GATE],
-    );
-    const requests: SeenRequest[] = all.map((it) => ({
-      ...it,
-      passed: it.passed.filter((property) => property === CONTRACT),
-      others: it.others.filter(({ property }) => property === CONTRACT),
-    })).filter(({ passed, others }) => passed.length + others.length > 0);
-    const judged = new Set(requests.map(({ method, path }) => survey.rows.find(method, path)));
-    const missed = byTest.get(result.path)?.filter(([{ row }]) => !judged.has(row)) ?? [];
-    const detail = `${test} gave no answer to check: ${stopped}`;
-    requests.push(...missed.map(([{ row }]) => finding(survey, row, CONTRACT, { result: "unjudged", detail })));
-    yield stamped(survey, { key: `contract ${key}`, source: "contract", test, row, requests });
+  const tests = [...new Set(targets.flatMap(([, tests]) => tests))];
+  const results = await runTrial(survey, { tests, gates: [GATE] }, ports, signal);
+  const byTest = Map.groupBy(
+    results.map((result) => sightingOf(survey, result, undefined, [GATE])),
+    ({ test }) => test,
+  );
+  for (const [{ row }, [test]] of targets) {
+    const runs = byTest.get(test) ?? [];
+    // The data rows that were cut off might have failed.
+    if (signal.aborted && (runs.length === 0 || runs[0]?.row)) continue;
+    const requests: SeenRequest[] = runs.flatMap(({ requests }) => requests)
+      .filter(({ method, path }) => survey.rows.find(method, path) === row).map((it) => ({
+        ...it,
+        passed: it.passed.filter((property) => property === CONTRACT),
+        others: it.others.filter(({ property }) => property === CONTRACT),
+      })).filter(({ passed, others }) => passed.length + others.length > 0);
+    const detail = `${test} gave no answer to check: ${runs[0]?.stopped ?? "the request did not succeed"}`;
+    if (requests.length === 0) requests.push(finding(survey, row, CONTRACT, { result: "unjudged", detail }));
+    yield stamped(survey, { key: `contract ${row.id}`, source: "contract", test, requests });
   }
 };

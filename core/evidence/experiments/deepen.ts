@@ -1,10 +1,10 @@
 // One read-only experiment, within a time limit.
 import { type Experiment, EXPERIMENTS } from "../../project/layout.ts";
 import type { ReportPorts } from "../../reports/report.ts";
-import { type EvidenceRequest, openSurvey, withChanges } from "../evidence.ts";
+import { evidenceMap, type EvidenceRequest, openSurvey } from "../evidence.ts";
 import { Grid, verdictOf } from "../grid.ts";
 import type { Sighting } from "../ledger.ts";
-import { mapOf } from "../map.ts";
+
 import { experimentFor, skippedIn } from "../means.ts";
 import { cheapest } from "../next.ts";
 import type { Row } from "../rows.ts";
@@ -23,7 +23,7 @@ const EXPERIMENTERS: Record<Experiment, Experimenter> = {
 export interface DeepenRequest extends EvidenceRequest {
   /** In seconds, from now. */
   timeLimit: number;
-  /** Without it, the cheapest that closes a gap. With it and no gap, it is repeated. */
+  /** Without it, the cheapest that closes a gap. One that is named also repeats what it has tried before. */
   experiment?: Experiment;
 }
 
@@ -52,7 +52,7 @@ export async function deepen(
     survey.reread();
     survey.keep(fresh, { ...survey.ledger.overruns, [experiment]: outcome === "timed_out" ? request.timeLimit : 0 });
   }
-  const map = withChanges(survey, mapOf(survey, outlook));
+  const map = await evidenceMap(request, ports);
   const closed = map.summary.pass + map.summary.fail - grid.all().filter(verdictOf).length;
   return { ...map, deepening: { experiment, outcome, closed: Math.max(0, closed), duration_ms } };
 }
@@ -66,5 +66,9 @@ function choose(grid: Grid, changed: Set<Row>, named?: Experiment): { way: Exper
     }),
   );
   const untried = new Map([...possible].filter(([{ proofs }]) => proofs.every(({ stale }) => stale)));
-  return cheapest(untried, changed, named ? [named] : EXPERIMENTS) ?? (named && cheapest(possible, new Set(), [named]));
+  if (!named) return cheapest(untried, changed, EXPERIMENTS);
+  const rankOf = ([slot]: Target) => (untried.has(slot) ? 0 : 2) + (changed.has(slot.row) ? 0 : 1);
+  const all = cheapest(possible, new Set(), [named]);
+  all?.gaps.sort((a, b) => rankOf(a) - rankOf(b));
+  return all;
 }
