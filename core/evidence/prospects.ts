@@ -1,5 +1,6 @@
 // What a test would show if it ran, and what would keep it from running.
-import { isSent, writtenUrl } from "../openapi/audit.ts";
+import { writtenOf } from "../hurl/syntax.ts";
+import { isSent } from "../openapi/audit.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import type { Rules } from "../run/execution_copy.ts";
@@ -85,7 +86,7 @@ export class Prospects {
     }
     const calls = test.parsed?.entries.flatMap((entry, at) => {
       const { method } = entry.request.start;
-      const sent = isSent(entry) ? rows.pathIn(writtenUrl(entry)) : undefined;
+      const sent = isSent(entry) ? rows.pathIn(writtenOf(entry.request.start.url)) : undefined;
       if (sent === undefined) return [];
       const route = strayRoute(entry, (text) => redactor.redact(text));
       const row = rows.find(method, sent) ?? (route === undefined ? undefined : rows.stray(method, route));

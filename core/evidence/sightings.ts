@@ -1,6 +1,7 @@
 // What a test's result shows, request by request.
 import type { Entry } from "../hurl/syntax.ts";
-import { pathOf, writtenUrl } from "../openapi/audit.ts";
+import { writtenOf } from "../hurl/syntax.ts";
+import { pathOf } from "../openapi/audit.ts";
 import type { Gate } from "../policy/gate.ts";
 import { type Failure, type RequestResult, testKey, type TestResult } from "../run/result.ts";
 import { loadTest } from "../suite/test_file.ts";
@@ -105,6 +106,6 @@ function seenRequest(
 
 /** The path as written, unless the test expects there to be no such route. */
 export function strayRoute(entry: Entry, redact: (text: string) => string): string | undefined {
-  const [route, expected] = [pathOf(writtenUrl(entry)), statusExpectedBy(entry)];
+  const [route, expected] = [pathOf(writtenOf(entry.request.start.url)), statusExpectedBy(entry)];
   return route === undefined || expected === 404 || expected === 405 ? undefined : redact(route);
 }

@@ -1,6 +1,6 @@
 // Which operations the tests call.
 import type * as z from "zod/mini";
-import { assertsOf, type Entry, literalOf, optionOf } from "../hurl/syntax.ts";
+import { assertsOf, type Entry, literalOf, optionOf, writtenOf } from "../hurl/syntax.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { didYouMean } from "../problems/suggest.ts";
@@ -48,7 +48,7 @@ export function auditProject(
     let callsClaimed = false;
     for (const entry of parsed?.entries.filter(isSent) ?? []) {
       const { method, line } = entry.request.start;
-      const address = pathOf(writtenUrl(entry));
+      const address = pathOf(writtenOf(entry.request.start.url));
       const find = (among?: Routes) =>
         address === undefined
           ? undefined
@@ -137,10 +137,6 @@ function emptyRow({ id, method, path, summary, responses }: Operation): Coverage
 
 export function isSent(entry: Entry): boolean {
   return literalOf(optionOf(entry, "skip")?.value) !== "true";
-}
-
-export function writtenUrl({ request: { start: { url } } }: Entry): string {
-  return url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("");
 }
 
 /** After the origin or a leading variable, with `{{name}}` for the others. Nothing when the whole URL is a variable. */
