@@ -4,7 +4,6 @@ import manifest from "../deno.json" with { type: "json" };
 import type { Host } from "../workers/host.ts";
 import { Output } from "./output.ts";
 import { defineArchitect } from "./usage/architect.ts";
-import { defineExplore } from "./usage/explore.ts";
 import type { Act } from "./usage/options.ts";
 import { definePolicy } from "./usage/policy.ts";
 import { defineProject } from "./usage/project.ts";
@@ -44,8 +43,6 @@ export function defineProgram(act: Act, stderr?: Output): Command {
   for (const define of [defineRun, defineArchitect, defineTraffic, defineReport, definePolicy, defineProject]) {
     define(program, act);
   }
-
-  defineExplore(program.commands.find((command) => command.name() === "architect") as Command, act);
 
   const completions = () => import("./commands/completions.ts");
   program.command("completions")

@@ -20,23 +20,26 @@ function whyNoRun({ state: { project, ownRun } }: Session): string | false {
   return isRunning(project) && project.origin === "elsewhere" && "A run is going on in another terminal.";
 }
 
+/** For a command that sends requests: it waits for a run to end, and asks first in a protected environment. */
+export function sendingBinding(session: Session, binding: Omit<Binding, "group">, suite?: SuiteOutline): Binding {
+  const { env = suite?.env ?? DEFAULT_ENVIRONMENT } = session.state.options;
+  const question = {
+    title: `Run in ${env}?`,
+    blocks: [paragraph("This run is protected. Tests that write are blocked unless their safety allows it.")],
+  };
+  const act = suite?.protected || isInProtected(session.state, env)
+    ? () => session.confirm(question, "run", binding.act)
+    : binding.act;
+  return { ...binding, group: "action", disabled: whyNoRun(session) || binding.disabled, act };
+}
+
 export function runBinding(
   session: Session,
-  binding: Pick<Binding, "keys" | "label" | "hint" | "disabled">,
+  binding: Omit<Binding, "group" | "act">,
   request: () => RunRequest,
   suite?: SuiteOutline,
 ): Binding {
-  const { env = suite?.env ?? DEFAULT_ENVIRONMENT } = session.state.options;
-  const run = () => session.run(request());
-  const question = {
-    title: `Run in ${env}?`,
-    blocks: [
-      paragraph(`This run is protected. Tests that write are blocked unless their safety allows it.`),
-    ],
-  };
-  const ask = () => session.confirm(question, "run", run);
-  const act = suite?.protected || isInProtected(session.state, env) ? ask : run;
-  return { ...binding, group: "action", disabled: whyNoRun(session) || binding.disabled, act };
+  return sendingBinding(session, { ...binding, act: () => session.run(request()) }, suite);
 }
 
 export function rerunBinding(session: Session, label: string, paths: () => string[]): Binding {

@@ -13,7 +13,8 @@ export class ArchitectSession {
   async propose(request: ProposalRequest): Promise<void> {
     this.#set({ proposal: undefined, decisions: new Map() });
     const proposal = await this.#start((engine) => engine.propose(request, (activity) => this.#set({ activity })));
-    this.#set({ activity: undefined, proposal });
+    const unanswered = request.from === "prompt" && proposal?.problems ? request.prompt : undefined;
+    this.#set({ activity: undefined, proposal, unanswered });
   }
 
   async explore(request: ExplorationRequest): Promise<void> {
@@ -58,7 +59,7 @@ export class ArchitectSession {
   #start<T>(work: (engine: Engine) => Promise<T>): Promise<Outcome<T>> | undefined {
     const { engine } = this.session;
     this.#set({ activity: "Starting" });
-    return this.#work = engine && outcomeOf(work(engine));
+    return this.#work = engine && outcomeOf(work(engine)).finally(() => this.session.lookups.outdate());
   }
 
   #set(change: Partial<Architect>): void {

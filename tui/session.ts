@@ -94,6 +94,14 @@ export class Session {
     this.set({ overlay: { kind: "confirm", question, yes: { label, act }, scroll: 0 } });
   }
 
+  /** Unless there is a `usual` one, offers the address that a run would use. */
+  askForTarget(question: Detail, submit: (target: string) => void, usual?: string | null): void {
+    const { options: { env = "", variables }, project: { policy } } = this.state;
+    const text = usual ?? variables?.findLast(([name]) => name === "base_url")?.[1] ?? policy?.baseUrls.get(env) ??
+      "http://";
+    this.set({ overlay: { kind: "input", question, text, submit } });
+  }
+
   /** Has the engine change something, and says the sentence that `act` gives. */
   perform(act: (engine: Engine) => Promise<string>): void {
     this.#attempt(

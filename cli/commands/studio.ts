@@ -17,10 +17,10 @@ export async function studio(options: StudioOptions, host: Host): Promise<number
     new Output(Deno.stderr, host.shell).write('error: Studio needs a terminal; without one, use "entroping run".\n');
     return 1;
   }
-  const { env, parallel, watch, variable: variables, readOnly = false, extraBindings } = options;
+  const { env, parallel, watch, sendTraffic, variable: variables, readOnly = false, extraBindings } = options;
   const { api: desktop } = host.open<Desktop>({ worker: "desktop" });
   const left = Promise.withResolvers<string[][]>();
-  const session = new Session({ env, parallel, watch, variables }, {
+  const session = new Session({ env, parallel, watch, sendTraffic, variables }, {
     root: host.root,
     readOnly,
     extraBindings,

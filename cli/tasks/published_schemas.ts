@@ -4,6 +4,7 @@ import { explorationSchema } from "../../core/architect/explore/exploration.ts";
 import { manifestSchema } from "../../core/architect/manifest.ts";
 import { baselineSchema, dependencyBaselineSchema, driftReportSchema } from "../../core/drift/formats.ts";
 import { evidenceSchema } from "../../core/evidence/schema.ts";
+import { strengthReportSchema } from "../../core/evidence/strength/report.ts";
 import { fixtureSchema } from "../../core/policy/fixtures/schema.ts";
 import { packSelfTestSchema } from "../../core/policy/packs/self_test.ts";
 import { auditSchema } from "../../core/reports/schemas/audit.ts";
@@ -39,6 +40,7 @@ export const PUBLISHED_SCHEMAS = {
   "agent-run-manifest.v1": manifestSchema,
   "agent-review-bundle.v1": agentBundleSchema,
   "exploration.v1": explorationSchema,
+  "assertion-strength.v1": strengthReportSchema,
   "auditor-review.v1": auditorReviewSchema,
   "badge": review.badgeSchema,
 };

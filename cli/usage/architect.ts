@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Act, outputOption, repeatable, variableOption } from "./options.ts";
+import { defineExplore } from "./explore.ts";
+import { type Act, outputOption, repeatable, sendTrafficOption, variableOption } from "./options.ts";
 
 const FOCUS_OPTIONS = {
   logic: ["changedFrom"],
@@ -80,14 +81,11 @@ export function defineArchitect(program: Command, act: Act): void {
       if (options.focus === "auditor") return act(async (host) => (await prompted()).audit(options, host));
       return act(async (host) => (await import("../commands/report_making.ts")).print("audit", options, host));
     });
+  defineExplore(architect, act);
 }
 
 function previewOption(): Option {
   return new Option("--preview", "show what the model would change, and write no test");
-}
-
-export function sendTrafficOption(): Option {
-  return new Option("--send-traffic", "let redacted traffic go to a model that is not on this machine");
 }
 
 /** An option that would do nothing is a mistake. */

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { EXPLORATION_BUDGET } from "../../core/project/layout.ts";
-import { sendTrafficOption } from "./architect.ts";
-import { type Act, variableOption } from "./options.ts";
+import { type Act, sendTrafficOption, variableOption } from "./options.ts";
 
 export function defineExplore(architect: Command, act: Act): void {
   architect.command("explore")

@@ -44,6 +44,10 @@ export function variableOption(description = "set a variable; repeatable"): Opti
   return new Option("--variable <name=value>", description).argParser(repeatable(parseVariable));
 }
 
+export function sendTrafficOption(): Option {
+  return new Option("--send-traffic", "let redacted traffic go to a model that is not on this machine");
+}
+
 function parseVariable(text: string): [string, string] {
   const equals = text.indexOf("=");
   if (equals > 0) return [text.slice(0, equals), text.slice(equals + 1)];

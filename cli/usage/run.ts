@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { ProblemError } from "../../core/problems/problem.ts";
 import { MOST_SHARDS } from "../../core/project/layout.ts";
 import { parseTagExpression } from "../../core/suite/tag_expression.ts";
-import { type Act, repeatable, reportOption, variableOption } from "./options.ts";
+import { type Act, repeatable, reportOption, sendTrafficOption, variableOption } from "./options.ts";
 
 const SELECTORS = ["tag", "tagExpression", "operationId", "changedFrom", "rerunFailures"];
 
@@ -61,6 +61,7 @@ export function defineRun(program: Command, act: Act): void {
     .addOption(variableOption())
     .option("--parallel", "start with parallel runs switched on")
     .addOption(new Option("--watch", "start with reruns on save switched on").conflicts("readOnly"))
+    .addOption(sendTrafficOption())
     .option("--read-only", "only look: no runs, no edits, nothing written")
     .action((options) => act(async (host) => (await import("../commands/studio.ts")).studio(options, host)));
 }

@@ -2,7 +2,6 @@ import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import { DEPENDENCY_BASELINE, DEPENDENCY_CANDIDATE, DRIFT_BASELINE, DRIFT_CANDIDATE } from "../project/layout.ts";
-import { renderJson } from "../reports/json.ts";
 import { type Baseline, baselineSchema, type DependencyBaseline, dependencyBaselineSchema } from "./formats.ts";
 
 const SIZE_LIMIT = 400 * MEGABYTE;
@@ -63,8 +62,8 @@ export function promoteBaselines(files: ProjectFiles, request: PromotionRequest)
     });
   }
   files.write([
-    [output, renderJson(baseline)],
-    ...routes ? [[DEPENDENCY_BASELINE, renderJson(routes)] as [string, string]] : [],
+    [output, files.read(candidate, SIZE_LIMIT)],
+    ...routes ? [[DEPENDENCY_BASELINE, files.read(DEPENDENCY_CANDIDATE, SIZE_LIMIT)] as [string, string]] : [],
   ]);
   return [
     { path: output, count: baseline.tests.length, of: "test" },

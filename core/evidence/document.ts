@@ -65,13 +65,23 @@ export function countsBlock({ summary }: EvidenceMap): Block {
   return { kind: "figures", figures: [{ value: grouped(summary.operations), label }, ...figures] };
 }
 
-/** The heat map and its key. Gates go by number, to keep the columns narrow. */
-export function gridBlocks({ properties, operations }: EvidenceMap): Block[] {
+/** Gates go by number, to keep the columns narrow. */
+export function headsOf({ properties }: EvidenceMap): string[] {
+  let gates = 0;
+  return properties.map(({ id }) => id.startsWith("gate:") ? `G${++gates}` : HEADS[id] ?? id.replace(/^\w+:/, ""));
+}
+
+export function gridKey(): Block {
+  const looks = STATUSES.map((status) => LOOKS[status]);
+  const key = looks.flatMap(({ tone, mark, word }) => [toned(tone, mark), toned("muted", ` ${word}  `)]);
+  return paragraph(...key, toned("muted", "empty: does not apply"));
+}
+
+/** The heat map and its key. */
+export function gridBlocks(map: EvidenceMap): Block[] {
+  const { properties, operations } = map;
   if (operations.length === 0) return [];
   const gates = properties.filter(({ id }) => id.startsWith("gate:"));
-  const heads = properties.map((it) =>
-    gates.includes(it) ? `G${gates.indexOf(it) + 1}` : HEADS[it.id] ?? it.id.replace(/^\w+:/, "")
-  );
   const rows = operations.map((operation) => {
     const marks = properties.map(({ id }): Span => {
       const status = operation.cells.find(({ property }) => property === id)?.status;
@@ -80,13 +90,10 @@ export function gridBlocks({ properties, operations }: EvidenceMap): Block[] {
     const remark = operation.changed ? " (changed)" : operation.origin === "spec" ? "" : ` (${operation.origin})`;
     return { cells: [routeOf(operation) + remark, ...marks] };
   });
-  const key = STATUSES.flatMap((
-    status,
-  ) => [toned(LOOKS[status].tone, LOOKS[status].mark), toned("muted", ` ${LOOKS[status].word}  `)]);
   return [
-    { kind: "table", columns: ["Operation", ...heads], rows, isHeatMap: true },
+    { kind: "table", columns: ["Operation", ...headsOf(map)], rows, isHeatMap: true },
     paragraph(),
-    paragraph(...key, toned("muted", "empty: does not apply")),
+    gridKey(),
     ...gates.length > 0
       ? [paragraph(toned("muted", gates.map(({ label }, at) => `G${at + 1} ${label}`).join(" · ")))]
       : [],
@@ -128,7 +135,7 @@ function routeOf({ method, path }: OperationEvidence): string {
   return `${method} ${path}`;
 }
 
-function labelOf({ properties }: EvidenceMap, property: string): string {
+export function labelOf({ properties }: EvidenceMap, property: string): string {
   return properties.find(({ id }) => id === property)?.label ?? property;
 }
 

@@ -8,19 +8,28 @@ import { proposalRemarks } from "../architect/proposal_document.ts";
 import { proposeEdits } from "../architect/refactor.ts";
 import { type Block, paragraph } from "../document/blocks.ts";
 import { counted, grouped, someOf } from "../document/wording.ts";
+import { auditStrength } from "../evidence/strength/audit.ts";
+import { remediesFor } from "../evidence/strength/remedies.ts";
 import { auditProject, type AuditReport } from "../openapi/audit.ts";
 import { planBuild } from "../openapi/build.ts";
 import { planFigures, planRemarks, redactedChange } from "../openapi/build_document.ts";
 import { NotingFiles } from "../platform/noting_files.ts";
 import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
+import { ProblemError } from "../problems/problem.ts";
 import { applyChanges, type Change } from "../project/generated.ts";
 import { EXPLORATION_BUDGET } from "../project/layout.ts";
+import { Redactor } from "../secrets/redactor.ts";
+import type { RunRequest } from "../suite/selection.ts";
 
 const PROGRESS_MS = 100;
 
-/** From the spec; or from a prompt, for new tests or, with `targets`, for changes to these. */
-export type ProposalRequest = { from: "spec" } | ({ from: "prompt"; targets?: string[] } & PromptRequest);
+export type ProposalRequest =
+  | { from: "spec" }
+  /** New tests; or with `targets`, changes to these. */
+  | ({ from: "prompt"; targets?: string[] } & PromptRequest)
+  /** Asserts for the mutants that have survived, after a new `audit` if there is one. */
+  | { from: "survivors"; operation?: string; audit?: RunRequest };
 
 /** Proposed changes as they may be shown: a file can hold a secret. */
 export interface Review {
@@ -29,7 +38,7 @@ export interface Review {
   changes: Change[];
 }
 
-export type ExplorationRequest = Pick<ExploreRequest, "target" | "env" | "variables">;
+export type ExplorationRequest = Pick<ExploreRequest, "target" | "env" | "variables" | "sendTraffic">;
 
 /** Blocks for the stage that `starts`, or else for the one that is going on. */
 export type ExplorationNews = { activity: string } | { starts?: string; blocks: Block[] };
@@ -59,6 +68,14 @@ export class LiveArchitect {
   ): Promise<Review> {
     this.#proposed = [];
     if (request.from === "spec") return await this.#fromSpec(onProgress);
+    if (request.from === "survivors") {
+      if (request.audit && !await auditStrength(request.audit, this.ports(), signal, onProgress)) {
+        throw new ProblemError({ message: "cancelled" });
+      }
+      const { changes, remarks } = remediesFor(this.ports().files, request.operation);
+      this.#proposed = changes;
+      return { title: "Surviving mutants", remarks, changes: changes.map((it) => redactedChange(it, new Redactor())) };
+    }
     const proposal = await (request.targets ? proposeEdits : proposeTests)(request, {
       ...this.ports(),
       onProgress,

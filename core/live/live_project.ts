@@ -83,7 +83,7 @@ export class LiveProject {
       const changed = await this.#changes(watcher, signal, log.isFollowing ? LIFE_CHECK_MS : undefined);
       const within = (folder: string) => changed.values().some((path) => `${path}/`.startsWith(`${folder}/`));
       const policyChanged = this.#policyFiles.some((path) => isTouched(changed, path));
-      if (policyChanged) await readPolicy();
+      if (policyChanged || within(ENVS_FOLDER)) await readPolicy();
       if (
         policyChanged || FOLDERS.some(within) ||
         [...inputs, ...this.#specFiles].some((path) => isTouched(changed, path))

@@ -1,10 +1,12 @@
 import { checkEssentials } from "../doctor/essentials.ts";
 import { NotingFiles } from "../platform/noting_files.ts";
+import type { Policy } from "../policy/load.ts";
 import { reviewWaivers } from "../policy/waivers.ts";
 import { LOCK_FILE, POLICY_FILE } from "../project/layout.ts";
 import type { RunPorts } from "../run/run.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { Redactor } from "../secrets/redactor.ts";
+import { environmentNames, loadVariables } from "../suite/environment.ts";
 import type { ProjectFacts } from "./updates.ts";
 
 /** The state of Hurl and of the policy, and the files that the policy is made of. */
@@ -19,7 +21,19 @@ export async function examine(ports: RunPorts): Promise<{ facts: ProjectFacts; p
     waivers: policy.waivers,
     notices: reviewWaivers(policy, files, new Date()).notices,
     protectedEnvironments: policy.document.settings.protected_environments,
-    baseUrl: URL.parse(String(policy.document.settings.env_defaults.base_url))?.origin,
+    baseUrls: new Map(["", ...environmentNames(ports.files)].flatMap((name) => baseUrlIn(name, policy, ports))),
+    hasSpec: Boolean(policy.document.sources?.spec),
   };
   return { facts: { hurl, policyCheck, policy: outline }, policyFiles: [...paths] };
+}
+
+function baseUrlIn(name: string, { document }: Policy, { files, shell }: RunPorts): [string, string][] {
+  try {
+    const sources = { defaults: document.settings.env_defaults, environment: name || undefined, shell, overrides: [] };
+    const { origin, pathname } = new URL(loadVariables(files, sources).get("base_url")?.text ?? "");
+    return [[name, origin + pathname.replace(/\/$/, "")]];
+  } catch {
+    // It is only an offer, and a run says what is wrong.
+    return [];
+  }
 }

@@ -1,8 +1,10 @@
 // The reports of a project that is kept open.
 import { type Block, paragraph, toned } from "../document/blocks.ts";
+import { promoteBaselines, type Promotion } from "../drift/baselines.ts";
 import { type DriftReport, parseDriftReport } from "../drift/formats.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
-import { DRIFT_CANDIDATE, DRIFT_REPORT } from "../project/layout.ts";
+import { ProblemError } from "../problems/problem.ts";
+import { DRIFT_BASELINE, DRIFT_CANDIDATE, DRIFT_REPORT } from "../project/layout.ts";
 import { READY_REPORTS } from "../reports/catalog.ts";
 import { type Format, type ReportKind, type ReportPorts, writeReport } from "../reports/report.ts";
 import { REPORT_SIZE_LIMIT } from "../reports/stored_run.ts";
@@ -15,7 +17,7 @@ export type ListedReport = { name: ReportName } & Pick<ReportKind, "title" | "fo
 
 export interface DriftView {
   report?: DriftReport;
-  hasCandidate: boolean;
+  candidate: "none" | "waiting" | "promoted";
 }
 
 export function listReports(): ListedReport[] {
@@ -41,11 +43,19 @@ export async function saveReport(
 }
 
 export function lookAtDrift(files: ProjectFiles): DriftView {
-  const source = files.readIfPresent(DRIFT_REPORT, REPORT_SIZE_LIMIT);
+  const [source, candidate, baseline] = [DRIFT_REPORT, DRIFT_CANDIDATE, DRIFT_BASELINE].map((path) =>
+    files.readIfPresent(path, REPORT_SIZE_LIMIT)
+  );
   return {
     report: source === undefined ? undefined : parseDriftReport(source, DRIFT_REPORT),
-    hasCandidate: Boolean(files.kindOf(DRIFT_CANDIDATE)),
+    candidate: candidate === undefined ? "none" : candidate === baseline ? "promoted" : "waiting",
   };
+}
+
+/** `runId` is the run whose findings the user has seen. */
+export function promoteDrift(files: ProjectFiles, runId: string | undefined): Promotion[] {
+  if (lookAtDrift(files).report?.run_id === runId) return promoteBaselines(files, {});
+  throw new ProblemError({ message: "another run has replaced the candidate", hint: "Review its findings first." });
 }
 
 function shortened(all: Block[]): Block[] {

@@ -22,8 +22,9 @@ export interface PolicyOutline {
   waivers: Waiver[];
   notices: Problem[];
   protectedEnvironments: string[];
-  /** The default of `base_url`. */
-  baseUrl?: string;
+  /** The `base_url` of each environment, without credentials or query. "" is for none. */
+  baseUrls: Map<string, string>;
+  hasSpec: boolean;
 }
 
 /** A fact is absent until it has been looked up. */

@@ -1,12 +1,14 @@
 // Usage: ./dev bench [--no-peers] [PART…]. Exits 1 if a target is missed.
 import { cpus } from "node:os";
 import { benchCapture } from "./capture.ts";
+import { benchEvidence } from "./evidence.ts";
 import { startHarness } from "./harness.ts";
 import { benchOpenApi } from "./openapi.ts";
 import { benchPolicy } from "./policy.ts";
 import { benchRealSuites } from "./real_suites.ts";
 import { benchReports } from "./reports.ts";
 import { benchRun } from "./run.ts";
+import { benchStrength } from "./strength.ts";
 import { benchStudio } from "./studio.ts";
 
 const PARTS = {
@@ -17,6 +19,8 @@ const PARTS = {
   capture: benchCapture,
   reports: benchReports,
   policy: benchPolicy,
+  strength: benchStrength,
+  evidence: benchEvidence,
 };
 
 const named = Deno.args.filter((arg) => arg !== "--no-peers");

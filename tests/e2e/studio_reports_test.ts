@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import spec from "../../fixtures/shop/openapi.yaml" with { type: "text" };
 import { startShop } from "../../fixtures/shop/server.ts";
 import { startApi } from "../support/api.ts";
 import { captureProject, har } from "../support/capture.ts";
@@ -31,7 +32,7 @@ Deno.test(
     terminal.press("n", "P");
     assert(!app.has(".entroping/drift-baseline.json"));
     terminal.press("y");
-    await terminal.shows(/Wrote .entroping\/drift-baseline.json/);
+    await terminal.shows(/is the baseline[^]*Wrote .entroping\/drift-baseline.json/);
     body = { id: "1" };
     terminal.press("D");
     await terminal.shows(/tests\/a.hurl:1[^]*was number/);
@@ -82,7 +83,10 @@ Deno.test("a prompt shows progress, can be cancelled, and writes only what is ac
   terminal.press("x");
   await terminal.shows(/cancelled/);
 
-  terminal.type("iping it\r");
+  terminal.press("i");
+  await terminal.shows(/› ….*long end/);
+  terminal.press("C-u");
+  terminal.type("ping it\r");
   await terminal.shows(/1 change to review[^]*1,100 tokens/);
   terminal.press("j");
   await terminal.shows(/\+GET \{\{base_url\}\}\/ping/);
@@ -121,5 +125,42 @@ Deno.test(
     await terminal.shows(/Result/);
     terminal.press("G");
     await terminal.shows(/corroborated[^]*Cancelled[^]*reports\/exploration/);
+  },
+);
+
+Deno.test(
+  "the evidence grid drills down to a cell, and a survivor's assert is a diff that closes it",
+  NEEDS_TMUX,
+  async () => {
+    await using shop = startShop(0);
+    using app = project({
+      "qanstitution.yaml": policy(shop.url, [["alive", "status < 500"]], { sources: { spec: "openapi.yaml" } }),
+      "openapi.yaml": spec,
+      "tests/a.hurl": gets("/health"),
+    });
+    using terminal = onTerminal(app, "studio", { columns: 130, rows: 40 });
+    await terminal.shows(/Evidence[^]* 0 PASS[^]*Next: /);
+    terminal.press("a");
+    await terminal.shows(/8 shows what has not been/);
+    await terminal.shows(/ 2 PASS/);
+    terminal.press("8");
+    await terminal.shows(/All operations +H C A I [^]*GET +\/health +✓ ○/);
+    terminal.type("/health\rj\r");
+    await terminal.shows(/Evidence › GET \/health[^]*tests\/a.hurl:1/);
+    terminal.press("S");
+    await terminal.shows(/1 change to review[^]*\$.status/);
+    terminal.press("j");
+    await terminal.shows(/\+jsonpath "\$.status" == "ok"/);
+    assert.equal(app.read("tests/a.hurl"), gets("/health"));
+    terminal.press("y");
+    await until(() => app.read("tests/a.hurl").includes('"$.status" == "ok"'));
+    terminal.press("h");
+    await terminal.shows(/out of date: the test has changed/);
+    terminal.press("a");
+    await terminal.shows(/PASS GET \/health/);
+    terminal.press("S");
+    await terminal.shows(/There is nothing to change/);
+    terminal.press("h");
+    await terminal.shows(/✓ assertion strength/i);
   },
 );

@@ -4,7 +4,7 @@ import { type Block, type Inline, restyled, type Span, textOf } from "../../core
 import { linesOf } from "../../core/document/lines.ts";
 
 /** Every character in these ranges takes one column: ASCII, arrows, box drawing, blocks and our marks. */
-const NARROW = /^[ -~·…›←-↓─-▟▸▾○●⊘✓✗]*$/;
+const NARROW = /^[ -~·…›←-↓─-▟▸▾■○●⊘✓✗]*$/;
 const segmenter = new Intl.Segmenter();
 
 export function widthOf(text: string): number {

@@ -1,6 +1,7 @@
 import type { Pane } from "../page.ts";
 import { coveragePage } from "./architect/coverage.ts";
 import { sessionsPage } from "./capture/sessions.ts";
+import { evidencePage } from "./evidence/evidence.ts";
 import { causesPage } from "./failures/causes.ts";
 import { gatesPage } from "./gates/gates.ts";
 import { overviewPage } from "./overview/overview.ts";
@@ -16,4 +17,5 @@ export const PANES: Pane[] = [
   { name: "Architect", route: coveragePage },
   { name: "Capture", route: sessionsPage },
   { name: "Reports", route: reportsPage },
+  { name: "Evidence", route: evidencePage },
 ];

@@ -7,6 +7,8 @@ export type Decision = "accepted" | "rejected";
 export interface Architect {
   /** Present while it is at work. */
   activity?: string;
+  /** A prompt that led to no proposal, to be offered again. */
+  unanswered?: string;
   proposal?: Outcome<Review>;
   exploration?: { stages: { title: string; blocks: Block[] }[]; refusal?: Outcome<void> };
   /** By the path of a proposed change. */

@@ -23,6 +23,8 @@ export interface RunOptions {
   parallel?: boolean;
   /** Rerun what each save affects. */
   watch?: boolean;
+  /** Redacted traffic may go to a model that is not on this machine. */
+  sendTraffic?: boolean;
   variables?: [name: string, value: string][];
 }
 
@@ -46,11 +48,6 @@ export function isInProtected(
   env = options.env ?? DEFAULT_ENVIRONMENT,
 ): boolean {
   return isProtected(policy?.protectedEnvironments ?? [], env);
-}
-
-/** What to offer when asking for the API's address. */
-export function usualTarget({ options, project }: Studio): string {
-  return options.variables?.find(([name]) => name === "base_url")?.[1] ?? project.policy?.baseUrl ?? "http://";
 }
 
 export type Action =

@@ -1,5 +1,7 @@
 import type { Block } from "../../core/document/blocks.ts";
 import type { Promotion } from "../../core/drift/baselines.ts";
+import type { EvidenceRequest } from "../../core/evidence/evidence.ts";
+import type { EvidenceMap } from "../../core/evidence/schema.ts";
 import type { ExplorationNews, ExplorationRequest, ProposalRequest, Review } from "../../core/live/architect.ts";
 import type { DriftView, ListedReport, ReportName } from "../../core/live/reports.ts";
 import type { FreezePreview, TrafficQuery, TrafficView } from "../../core/live/traffic.ts";
@@ -36,5 +38,6 @@ export interface Engine {
   /** Resolves to the path. */
   saveReport(name: ReportName, options: { format?: Format; test?: string }): Promise<string>;
   lookAtDrift(): Promise<DriftView>;
-  promoteDrift(): Promise<Promotion[]>;
+  promoteDrift(runId: string | undefined): Promise<Promotion[]>;
+  evidence(request: EvidenceRequest): Promise<EvidenceMap>;
 }

@@ -60,7 +60,8 @@ runAsService((host): Engine => {
     showReport: async (name) => (await reports()).showReport(name, ports()),
     saveReport: async (name, options) => (await reports()).saveReport(name, options, ports()),
     lookAtDrift: async () => (await reports()).lookAtDrift(ports().files),
-    promoteDrift: async () => (await import("../../core/drift/baselines.ts")).promoteBaselines(ports().files, {}),
+    promoteDrift: async (runId) => (await reports()).promoteDrift(ports().files, runId),
+    evidence: async (request) => (await import("../../core/evidence/evidence.ts")).evidenceMap(request, ports()),
   };
 });
 

@@ -2,21 +2,20 @@ import { paragraph, toned } from "../../../core/document/blocks.ts";
 import type { Binding } from "../../keymap.ts";
 import { listPage, type Route } from "../../page.ts";
 import type { Session } from "../../session.ts";
-import { usualTarget } from "../../state/studio.ts";
 import { awaited } from "../empty.ts";
 import { architectBinding, cancelBindings, openInArchitect } from "./work.ts";
 
 export function exploreBindings(session: Session): Binding[] {
-  const { architect: { exploration }, options } = session.state;
+  const { architect: { exploration }, options: { env, variables, sendTraffic } } = session.state;
   const question = {
     title: "Explore which API?",
     blocks: [paragraph("Give its URL. A model looks for bugs in it, and sends only requests that read.")],
   };
   const submit = (target: string) => {
-    session.architect.explore({ target, env: options.env, variables: options.variables });
+    session.architect.explore({ target, env, variables, sendTraffic });
     openInArchitect(session, explorationPage);
   };
-  const ask = () => session.set({ overlay: { kind: "input", question, text: usualTarget(session.state), submit } });
+  const ask = () => void session.askForTarget(question, submit);
   const back: Binding = {
     keys: ["o"],
     label: "Return to the exploration",

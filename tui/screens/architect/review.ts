@@ -39,8 +39,9 @@ function propose(session: Session, request: ProposalRequest): void {
 
 function askForPrompt(session: Session, title: string, request: Partial<ProposalRequest & { from: "prompt" }>): void {
   const question = { title, blocks: [paragraph("A model answers. You see each change before it is written.")] };
-  const submit = (prompt: string) => propose(session, { ...request, from: "prompt", prompt });
-  session.set({ overlay: { kind: "input", question, text: "", submit } });
+  const { options: { sendTraffic }, architect: { unanswered = "" } } = session.state;
+  const submit = (prompt: string) => propose(session, { ...request, from: "prompt", prompt, sendTraffic });
+  session.set({ overlay: { kind: "input", question, text: unanswered, submit } });
 }
 
 export function refactorBinding(session: Session, targets: () => string[]): Binding {
@@ -82,11 +83,13 @@ export function proposalBindings(session: Session): Binding[] {
   ];
 }
 
-const reviewPage: Route = ({ architect: { activity, proposal, decisions } }, view, session) => {
+export const reviewPage: Route = ({ architect: { activity, proposal, decisions } }, view, session) => {
   if (!proposal?.value) {
     return {
       title: [TITLE],
-      side: proposal ? awaited(proposal) : [paragraph(`${activity}…`)],
+      side: proposal
+        ? awaited(proposal, proposal.problems[0]?.message === "cancelled" ? "note" : "error")
+        : [paragraph(`${activity}…`)],
       bindings: proposalBindings(session),
     };
   }

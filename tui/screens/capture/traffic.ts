@@ -7,7 +7,6 @@ import type { Binding } from "../../keymap.ts";
 import { listPage, type Route } from "../../page.ts";
 import type { Session } from "../../session.ts";
 import { memoized } from "../../state/memo.ts";
-import { usualTarget } from "../../state/studio.ts";
 import { freezeBinding } from "./freezing.ts";
 
 const BODY_SHOWN = 8000;
@@ -24,7 +23,6 @@ export function recordBindings(session: Session): Binding[] {
       act: () => void session.capture.stop(),
     }];
   }
-  const text = view?.sessions[0]?.target ?? usualTarget(session.state);
   const open = (id: number) => {
     session.dispatch({ kind: "pane", pane: "Capture", key: String(id) });
     session.dispatch({ kind: "open", route: trafficPage(id) });
@@ -36,7 +34,7 @@ export function recordBindings(session: Session): Binding[] {
     const question = { title: "Record which API?", blocks: [paragraph(`Give its URL. ${how}`)] };
     const submit = (target: string) =>
       session.capture.start({ target, reverse, port: USUAL_PORT, takesAnyPort: true }, open);
-    session.set({ overlay: { kind: "input", question, text, submit } });
+    session.askForTarget(question, submit, view?.sessions[0]?.target);
   };
   return [
     { keys: ["s"], label: "Start recording, in the API's place", hint: "record", group: "action", act: asking(true) },

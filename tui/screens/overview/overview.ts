@@ -1,6 +1,7 @@
 import type { Check } from "../../../core/doctor/check.ts";
 import { type Block, paragraph, section, type Span, toned } from "../../../core/document/blocks.ts";
 import { counted, grouped, moment } from "../../../core/document/wording.ts";
+import { countsBlock, nextBlocks } from "../../../core/evidence/document.ts";
 import type { ListedTest } from "../../../core/live/updates.ts";
 import type { Problem } from "../../../core/problems/problem.ts";
 import { HEALTH_MARKS, problemBlock } from "../../../core/reports/problem_document.ts";
@@ -14,6 +15,7 @@ import { memoized } from "../../state/memo.ts";
 import { isRunning, type Project } from "../../state/project.ts";
 import type { Studio } from "../../state/studio.ts";
 import { runAdvice } from "../empty.ts";
+import { lookUpEvidence } from "../evidence/evidence.ts";
 import { historyTable, trendBlocks } from "./trend.ts";
 
 const MOST_PROBLEMS = 10;
@@ -38,9 +40,11 @@ export const overviewPage: Route = (studio, _view, session) => {
       ),
     ]
     : [];
+  const evidence = policy?.hasSpec && project.tests && !isRunning(project) ? lookUpEvidence(session)?.value : undefined;
   const blocks = [
     ...problems.slice(0, MOST_PROBLEMS).map((problem) => problemBlock("error", problem)),
     ...section("Last run", lastRun),
+    ...section("Evidence", evidence ? [countsBlock(evidence), ...nextBlocks(evidence)] : []),
     ...section("Trend", trendBlocks(history)),
     ...section("Gates, by request", gates.length > 0 && run.counts.finished > 0 ? [gateTable(run, gates)] : []),
     ...notices.slice(0, MOST_PROBLEMS).map((notice) => problemBlock("note", notice)),
@@ -112,5 +116,6 @@ function nextStep(session: Session, [problem]: Problem[], mendable: Problem | un
   if (results.size < tests.length) {
     return runAdvice(session, `${counted(tests.length - results.size, "test")} not run yet.`);
   }
+  if (project.policy?.hasSpec) return advice("Nothing is failing.", "8", "shows what has not been proved");
   return advice("Nothing is failing.", "4", "shows what each gate has checked");
 }

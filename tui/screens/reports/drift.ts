@@ -15,19 +15,29 @@ const lookUp = (session: Session) => session.lookups.get("drift", (engine) => en
 const lacksBaseline = (report?: DriftReport) => report?.findings.some(({ kind }) => kind === "missing_baseline");
 
 export function driftRow(session: Session): Row {
-  const report = lookUp(session)?.value?.report;
+  const { report, candidate } = lookUp(session)?.value ?? {};
   const drifted = report?.summary.drifted;
   const status = lacksBaseline(report) ? "not compared" : drifted ? counted(drifted, "finding") : "";
-  return { left: ["Drift"], right: [toned("warn", status)] };
+  return { left: ["Drift"], right: [toned("warn", candidate === "promoted" ? "" : status)] };
 }
 
 export function driftBlocks(session: Session): Block[] {
   const drift = lookUp(session);
   if (!drift?.value) return awaited(drift);
-  const { report, hasCandidate } = drift.value;
+  const { report, candidate } = drift.value;
   if (!report) return [runAdvice(session, "No run has looked for drift.", "D", "runs all tests and compares them")];
+  if (candidate === "promoted") {
+    return [
+      runAdvice(
+        session,
+        `The run of ${moment(report.generated_at)} is the baseline.`,
+        "D",
+        "compares a new run with it",
+      ),
+    ];
+  }
   const isLatest = report.run_id === session.state.project.run.started?.run_id;
-  const canPromote = hasCandidate && report.findings.length > 0 && !session.ports.readOnly;
+  const canPromote = candidate === "waiting" && report.findings.length > 0 && !session.ports.readOnly;
   const condition = lacksBaseline(report) ? "If the API is as it should be," : "If these changes are meant,";
   return [
     paragraph(
@@ -51,7 +61,7 @@ export function driftBindings(session: Session): Binding[] {
 }
 
 function baselineBindings(session: Session): Binding[] {
-  const { report, hasCandidate } = lookUp(session)?.value ?? {};
+  const { report, candidate } = lookUp(session)?.value ?? {};
   const question = {
     title: "Make this the drift baseline?",
     blocks: [
@@ -62,7 +72,9 @@ function baselineBindings(session: Session): Binding[] {
   };
   const promote = () =>
     session.perform(async (engine) =>
-      `Wrote ${(await engine.promoteDrift()).map(({ path }) => path).join(" and ")}. D compares a new run with it.`
+      `Wrote ${
+        (await engine.promoteDrift(report?.run_id)).map(({ path }) => path).join(" and ")
+      }. D compares a new run with it.`
     );
   return [
     runBinding(
@@ -75,7 +87,7 @@ function baselineBindings(session: Session): Binding[] {
       label: "Promote the candidate to the drift baseline",
       hint: "promote",
       group: "action",
-      disabled: !hasCandidate && "There is no candidate. D makes one, if the tests pass.",
+      disabled: candidate !== "waiting" && "No candidate is waiting. D makes one, if the tests pass.",
       act: () => session.confirm(question, "promote", promote),
     },
   ];
