@@ -23,7 +23,8 @@ import { type AuditedTest, sourceHashOf, storeAudits, STRENGTH_STORE } from "./s
 
 export type StrengthRequest = RunRequest & { minScore?: number };
 
-const HALF_DAY_MS = 14 * 3600_000;
+/** The furthest that a server's clock may be from UTC. */
+const ZONE_MS = 14 * 3600_000;
 /** How much is mutated at a time. A response counts for at least `RESPONSE_WEIGHT`. */
 const BATCH_WEIGHT = MEGABYTE / 2;
 const RESPONSE_WEIGHT = 200;
@@ -75,7 +76,7 @@ export async function auditStrength(
     judge: new Judge(ports.hurl(hurlProgramOf(files, policy)), signal),
     shared: [...recordings.values()].filter(({ test }) => test.metadata.phase === "setup")
       .flatMap(({ test }) => test.plan.requests.flatMap(({ captures }) => captures.flatMap(({ name }) => name ?? []))),
-    days: [-HALF_DAY_MS, 0, HALF_DAY_MS].map((ms) => new Date(startedAt.getTime() + ms).toISOString().slice(0, 10)),
+    days: [-ZONE_MS, 0, ZONE_MS].map((ms) => new Date(startedAt.getTime() + ms).toISOString().slice(0, 10)),
   };
   const scores = new Map<Recording | undefined, Score>();
   for (const batch of batchesOf(passed)) {
