@@ -120,7 +120,7 @@ Deno.test(
         const framed = () => terminal.screen().split("\n").slice(1, rows - 2);
         await until(() => framed().every((line) => stringWidth(line) === columns), terminal.screen);
         const screen = await terminal.shows(
-          /^ +1 Over\w* \[2 Runs\][^]*›✗ \\u\{1b\}\[2Jx.hurl[^]*✓ 注文注文.*…[^]*\? help\n$/,
+          /^ +1 Over\w* +\[2 Runs\][^]*›✗ \\u\{1b\}\[2Jx.hurl[^]*✓ 注文注文.*…[^]*\? help\n$/,
         );
         assert.equal(/┓╭/.test(screen), columns >= 120);
         if (rows > 24) assert.match(screen, /\\u\{1b\}\[31m\\u\{1b\}\]0;title\\u\{7\}赤/);

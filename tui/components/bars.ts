@@ -14,11 +14,12 @@ export function header(studio: Studio, readOnly: boolean, columns: number): Inli
   const { navigation, project, options: { env = DEFAULT_ENVIRONMENT, parallel, watch } } = studio;
   if (project.isProject === false) return [{ text: "Entroping", strong: true }];
   const tabsWith = (letters: number) =>
-    PANES.map(({ name }, at) =>
+    PANES.flatMap(({ name }, at) => [
+      at === 0 ? "" : letters === Infinity ? "  " : " ",
       name === navigation.pane
         ? { text: `[${at + 1} ${name}]`, tone: "accent" as const, strong: true }
-        : toned("muted", ` ${at + 1}${letters > 0 ? ` ${name.slice(0, letters)}` : ""} `)
-    );
+        : toned("muted", `${at + 1} ${name.slice(0, letters)}`.trim()),
+    ]);
   const isGuarded = isInProtected(studio);
   const modes = [
     isGuarded ? toned("warn", `env ${env}, protected`) : toned("muted", `env ${env}`),

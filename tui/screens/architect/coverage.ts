@@ -89,7 +89,7 @@ function generateAdvice({ ports }: Session, why: string): Block {
 
 function specBlocks(report: AuditReport, session: Session): Block[] {
   const { missing_operations: missing } = report.summary;
-  const why = missing > 0 ? `No test calls ${counted(missing, "operation")}.` : "Every operation is called by a test.";
+  const why = missing > 0 ? `${counted(missing, "operation")} without a test.` : "Every operation is called by a test.";
   return [coverageFigures(report), paragraph(), generateAdvice(session, why), ...auditRemarks(report)];
 }
 

@@ -84,16 +84,13 @@ function initialsOf(map: EvidenceMap): string[] {
 }
 
 function summaryBlocks(map: EvidenceMap): Block[] {
-  const columns = initialsOf(map).flatMap((
-    initial,
-    at,
-  ): Inline => [toned("accent", initial), toned("muted", ` ${map.properties[at]?.label}  `)]);
+  const columns = initialsOf(map).map((initial, at) => [toned("accent", initial), map.properties[at]?.label ?? ""]);
   return [
     countsBlock(map),
     ...nextBlocks(map),
     paragraph(),
-    paragraph(...columns),
     gridKey(),
+    ...table(["", ""], columns),
     ...map.notes.map((note) => problemBlock("note", note)),
   ];
 }
