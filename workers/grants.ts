@@ -29,6 +29,7 @@ export interface Grant {
 
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
+/** For the chunks that an installed command loads only when it needs them. */
 const PROGRAM = "<the program's own folder>";
 const HOST = "<the one host that it is started for>";
 const SCOPE = "<its own port, and the hosts in the capture scope or one dependency>";
@@ -50,9 +51,14 @@ const RUNS_TESTS = {
 } satisfies Grant;
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
-  run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
-  report: { ...RUNS_TESTS, read: [PROJECT, NAMED], write: [...RUNS_TESTS.write, OUTPUT], workers: ["download"] },
-  [DEEPENING]: { ...RUNS_TESTS, workers: [...RUNS_TESTS.workers, "proxy"] },
+  run: { ...RUNS_TESTS, read: [PROJECT, NAMED, PROGRAM] },
+  report: {
+    ...RUNS_TESTS,
+    read: [PROJECT, NAMED, PROGRAM],
+    write: [...RUNS_TESTS.write, OUTPUT],
+    workers: ["download"],
+  },
+  [DEEPENING]: { ...RUNS_TESTS, read: [PROJECT, PROGRAM], workers: [...RUNS_TESTS.workers, "proxy"] },
   policy: {
     ...LOADS_POLICY,
     write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],
@@ -91,7 +97,13 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     env: true,
   },
   /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
-  demo: { read: [PROJECT], write: [PROJECT], net: [LOOPBACK], env: true, workers: ["hurl", "engine", "desktop"] },
+  demo: {
+    read: [PROJECT, PROGRAM],
+    write: [PROJECT],
+    net: [LOOPBACK],
+    env: true,
+    workers: ["hurl", "engine", "desktop"],
+  },
   complete: { read: [PROJECT], env: true },
 };
 

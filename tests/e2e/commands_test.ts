@@ -164,6 +164,7 @@ Deno.test("tasks act on the folder they were typed in, and so does the installed
     assert.equal(code, 0, all);
   }
   assert(app.has("reports/run-latest.html"));
+  assert.match((await installed("report", "evidence")).all, /NOT EXERCISED/);
   app.write({ "tests/a.har": har([["GET", `${api.url}/a`]]) });
   await installed("import", "har", "a.har", "--target", api.url);
   const { all } = await installed("map", "--export", "png");
