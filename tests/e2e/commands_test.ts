@@ -91,7 +91,7 @@ Deno.test("the demo passes, then catches a fault, and can be kept and played wit
   using app = project();
   const { code, out } = await app.entroping("demo");
   assert.deepEqual([code, filesUnder(app.root)], [0, []]);
-  assert.match(out, /6 passed[^]*Gate no_password_hashes failed[^]*1 failed · 5 passed/);
+  assert.match(out, /7 passed[^]*Gate no_password_hashes failed[^]*1 failed · 6 passed/);
   assert.equal((await app.entroping("demo --keep shop")).code, 0);
   assert.match((await app.entroping("demo --keep shop")).err, /shop is not empty/);
 

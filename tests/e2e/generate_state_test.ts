@@ -12,7 +12,7 @@ const failing = ({ statuses }) => Object.keys(statuses).filter((name) => statuse
 Deno.test("the demo's generated suite passes twice, and catches the planted schema faults", async () => {
   await using shop = startShop(0);
   using app = project(Object.fromEntries(DEMO_FILES));
-  assert.match((await app.entroping("architect build --new")).out, /11 of 11 operations exercised/);
+  assert.match((await app.entroping("architect build --new")).out, /12 of 12 operations exercised/);
   const run = () => app.run(`--tag generated --parallel --variable base_url=${shop.url}`);
   for (const result of [await run(), await run()]) assert.equal(result.code, 0, result.all);
   for (const [fault, name] of [["price-as-text", "get_product"], ["missing-total", "place_order"]]) {
