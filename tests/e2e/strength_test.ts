@@ -35,7 +35,7 @@ Deno.test("on the demo, status-only tests score under 30%, generated ones over 8
   using app = project(Object.fromEntries(statusOnly));
   const variables = [["base_url", shop.url]];
   const weak = await audit(app, { variables });
-  assert(weak.summary.score < 30 && weak.summary.scored_tests === 6, JSON.stringify(weak.summary));
+  assert(weak.summary.score < 30 && weak.summary.scored_tests === 7, JSON.stringify(weak.summary));
   await app.entroping("architect build");
   const generated = await audit(app, { variables, tags: ["generated"], minScore: 80 });
   assert(generated.summary.score > 80 && generated.status === "passed", JSON.stringify(generated.summary));

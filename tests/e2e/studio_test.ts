@@ -180,7 +180,7 @@ Deno.test(
       terminal.press(":");
       terminal.type("leak");
       terminal.press("Enter", "a", "3");
-      await terminal.shows(/Gate no_password_hashes failed[^]*1 failed · 5 passed/);
+      await terminal.shows(/Gate no_password_hashes failed[^]*1 failed · 6 passed/);
       terminal.press("q");
       await terminal.shows(/exit 0/);
       assert.deepEqual([filesUnder(app.root), filesUnder(app.temp)], [[], []]);

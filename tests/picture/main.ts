@@ -8,7 +8,7 @@ const size = { columns: 130, rows: 30 };
 
 using folder = project();
 using terminal = onTerminal(folder, "demo --studio --port 4580 --fault leak-password-hash", size);
-await terminal.shows(/6 tests/);
+await terminal.shows(/7 tests/);
 terminal.press("a");
 await terminal.shows(/in all/);
 terminal.press("2", "j");
