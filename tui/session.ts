@@ -73,7 +73,9 @@ export class Session {
     const before = this.state;
     const { navigation, project } = this.state = reduce(before, action);
     const hasEnded = project.run.completed && project.run.completed !== before.project.run.completed;
-    if (hasEnded || navigation.pane !== before.navigation.pane) this.lookups.outdate();
+    if (hasEnded || project.evidenceAt !== before.project.evidenceAt || navigation.pane !== before.navigation.pane) {
+      this.lookups.outdate();
+    }
     this.#listener?.();
   }
 

@@ -37,6 +37,8 @@ export interface ProjectFacts {
   policyCheck?: Check;
   policy?: PolicyOutline;
   history?: PastRun[];
+  /** When what the evidence map is made from last changed. A run adds to it only after its end. */
+  evidenceAt?: number;
   /** What could not be read: a damaged report, a folder without permission. */
   unreadable?: Problem[];
 }

@@ -16,6 +16,7 @@ export const EVENT_LOG = `${STATE_FOLDER}/latest-run-events.jsonl`;
 export const RUN_PRESENCE = `${STATE_FOLDER}/running`;
 export const HISTORY = `${STATE_FOLDER}/history.json`;
 export const EVIDENCE_FOLDER = `${STATE_FOLDER}/evidence`;
+export const STRENGTH_STORE = `${STATE_FOLDER}/strength.json`;
 export const TRAFFIC_STORE = `${STATE_FOLDER}/state.db`;
 export const CA_CERTIFICATE = `${STATE_FOLDER}/ca/certificate.pem`;
 export const CA_KEY = `${STATE_FOLDER}/ca/key.pem`;

@@ -5,7 +5,7 @@ import { MEGABYTE } from "../../platform/project_files.ts";
 import { loadPolicy, requireProject } from "../../policy/load.ts";
 import { RemoteImports } from "../../policy/remote_imports.ts";
 import { ProblemError } from "../../problems/problem.ts";
-import { DEFAULT_ENVIRONMENT } from "../../project/layout.ts";
+import { DEFAULT_ENVIRONMENT, STRENGTH_STORE } from "../../project/layout.ts";
 import { hurlProgramOf } from "../../run/connection.ts";
 import type { RunEvent } from "../../run/events.ts";
 import type { TestResult } from "../../run/result.ts";
@@ -19,7 +19,7 @@ import { locatorFor } from "./operations.ts";
 import { recorder, type Recording } from "./recording.ts";
 import { type StrengthReport, strengthReport } from "./report.ts";
 import { type Bench, type Score, scoreTests } from "./score.ts";
-import { type AuditedTest, sourceHashOf, storeAudits, STRENGTH_STORE } from "./stored.ts";
+import { type AuditedTest, sourceHashOf, storeAudits } from "./stored.ts";
 
 export type StrengthRequest = RunRequest & { minScore?: number };
 

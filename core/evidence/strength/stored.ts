@@ -4,9 +4,8 @@ import { checksumOf } from "../../platform/checksum.ts";
 import { MEGABYTE, type ProjectFiles } from "../../platform/project_files.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
-import { STATE_FOLDER } from "../../project/layout.ts";
+import { STRENGTH_STORE } from "../../project/layout.ts";
 
-export const STRENGTH_STORE = `${STATE_FOLDER}/strength.json`;
 const STORE_VERSION = "entroping.strength-store.v1";
 const STORE_SIZE_LIMIT = 256 * MEGABYTE;
 
