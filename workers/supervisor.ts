@@ -5,6 +5,8 @@ import { COMMAND_GRANTS, DEFAULT_GRANT, type Grant, permissionsFor, WORKER_GRANT
 import { commandIn, rootFor, withDefaultCommand } from "./launch.ts";
 import type { FromWorker, Launch, ToWorker, WorkerRequest } from "./protocol.ts";
 import { serve } from "./rpc.ts";
+import { Scratch } from "./scratch.ts";
+import { Watchdog } from "./watchdog.ts";
 
 export type Entries = Record<"command" | WorkerRequest["worker"], URL>;
 
@@ -26,16 +28,29 @@ const ECHO_MS = 250;
 export function supervise(args: string[], entries: Entries): void {
   const desktop = createDesktop(args);
   let command: Running | undefined;
-  let scratch = "";
+  let scratch: Scratch | undefined;
+  let watchdog: Watchdog | undefined;
   let signalExitCode: number | undefined;
   let signalledAt = 0;
   let deadline: ReturnType<typeof setTimeout> | undefined;
 
+  /** Ends a worker, and the processes that it started. */
+  const stop = (running: Running | undefined) => {
+    if (!running) return;
+    running.worker.terminate();
+    for (const target of running.processes) {
+      kill(target);
+      watchdog?.note(target, false);
+    }
+    running.processes.clear();
+    running.helpers.forEach(stop);
+  };
   const cleanUp = () => {
     stop(command);
     desktop.release();
-    if (scratch) removeScratch(scratch);
-    scratch = "";
+    scratch?.remove();
+    watchdog?.dismiss();
+    scratch = watchdog = undefined;
   };
   const exit = (code: number): never => {
     cleanUp();
@@ -66,7 +81,9 @@ export function supervise(args: string[], entries: Entries): void {
     onCrash: (why: string) => void,
     request?: WorkerRequest,
   ) => {
-    const worker = new Worker(entry, { type: "module", deno: { permissions: permissionsFor(grant, launch, request) } });
+    const permissions = permissionsFor(grant, launch, request);
+    if (Array.isArray(permissions.write)) scratch?.noteWritable(permissions.write.map(String));
+    const worker = new Worker(entry, { type: "module", deno: { permissions } });
     const running: Running = { worker, helpers: new Map(), processes: new Set() };
     worker.onerror = (event) => {
       event.preventDefault();
@@ -76,6 +93,7 @@ export function supervise(args: string[], entries: Entries): void {
       if (message.type === "exit") return running === command && proceed(message.code, message.next);
       if (message.type === "linger") return running === command && clearTimeout(deadline);
       if (message.type === "process") {
+        watchdog?.note(message.target, message.state === "running");
         if (message.state === "running") return void running.processes.add(message.target);
         // What was killed may be a wrapper, with the real Hurl below it.
         if (running.processes.delete(message.target) && message.state === "killed") kill(message.target);
@@ -114,13 +132,19 @@ export function supervise(args: string[], entries: Entries): void {
     try {
       const name = commandIn(words);
       const grant = Object.hasOwn(COMMAND_GRANTS, name) && COMMAND_GRANTS[name] || DEFAULT_GRANT;
-      if (grant.workers?.some((worker) => worker === "hurl" || worker === "engine")) {
-        scratch = attempt("create", "a temporary folder", () => Deno.makeTempDirSync({ prefix: "entroping-" }));
+      const runsHurl = grant.workers?.some((worker) => worker === "hurl" || worker === "engine");
+      try {
+        if (runsHurl || grant.write) scratch = attempt("create", "a temporary folder", () => new Scratch());
+      } catch (error) {
+        if (runsHurl) throw error;
       }
+      scratch?.removeLeftovers();
+      const folder = runsHurl && scratch?.path || "";
       const cwd = attempt("open", "the current folder", Deno.cwd);
-      const launch = { args: words, cwd, root: rootFor(words, cwd, scratch), scratch };
+      const launch = { args: words, cwd, root: rootFor(words, cwd, folder), scratch: folder };
       command = start(name, entries.command, grant, launch, (reason) => fail(new Error(reason)));
       command.worker.postMessage({ type: "start", launch });
+      if (folder) watchdog = new Watchdog(folder);
     } catch (error) {
       fail(error);
     }
@@ -128,30 +152,10 @@ export function supervise(args: string[], entries: Entries): void {
   proceed(0, []);
 }
 
-/** Ends a worker, and the processes that it started. */
-function stop(running: Running | undefined): void {
-  if (!running) return;
-  running.worker.terminate();
-  running.processes.forEach(kill);
-  running.processes.clear();
-  running.helpers.forEach(stop);
-}
-
 function kill(target: number): void {
   try {
     Deno.kill(target, "SIGKILL");
   } catch {
     // It has already ended.
-  }
-}
-
-/** A Hurl that is still being killed can add a file while the folder is emptied, so this tries more than once. */
-function removeScratch(scratch: string, tries = 5): void {
-  try {
-    Deno.removeSync(scratch, { recursive: true });
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return;
-    if (tries > 1) removeScratch(scratch, tries - 1);
-    else console.error(`error: cannot remove the temporary folder ${scratch}\n  It may hold responses; delete it.`);
   }
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
 import { filesUnder, writeFiles } from "../support/files.ts";
-import { finish, fromSource, gets, policy, processesWith, project, until } from "../support/project.ts";
+import { canMount, finish, fromSource, gets, policy, processesWith, project, until } from "../support/project.ts";
 
 const REPORTS = "--report json --report junit --report html";
 
@@ -159,11 +159,7 @@ function onSmallDisk(app, folder, kilobytes, args) {
   ]);
 }
 
-const canMount = Deno.build.os === "linux" &&
-  new Deno.Command("sh", { args: ["-c", "unshare --map-root-user --mount mount -t tmpfs tmpfs /mnt"] }).outputSync()
-    .success;
-
-Deno.test("a full disk is named, and the earlier reports stay whole", { ignore: !canMount }, async () => {
+Deno.test("a full disk is named, and the earlier reports stay whole", { ignore: !canMount() }, async () => {
   await using api = startApi();
   using app = await withEarlierRun(api);
   app.write(Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`tests/t${at}.hurl`, gets("/a")])));

@@ -20,6 +20,12 @@ export function isInstalled(program) {
   return Deno.env.get("PATH").split(":").some((folder) => existsSync(`${folder}/${program}`));
 }
 
+/** Whether a command can be given mounts that only it sees. */
+export const canMount = () =>
+  Deno.build.os === "linux" &&
+  new Deno.Command("sh", { args: ["-c", "unshare --map-root-user --mount mount -t tmpfs tmpfs /mnt"] }).outputSync()
+    .success;
+
 export async function finish(child) {
   const { code, stdout, stderr } = await child.output();
   const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes));
@@ -58,8 +64,10 @@ export function project(files = {}) {
     exec: (command, options) => finish(spawn(command, options)),
     start: (args, options) => spawn([...fromSource(), ...split(args)], options),
     async entroping(args, options) {
-      const result = await finish(self.start(args, options));
-      assert.deepEqual([...Deno.readDirSync(temp)], [], "temporary files were left behind");
+      const child = self.start(args, options);
+      const result = await finish(child);
+      const isAnothers = ({ name }) => Number(/^entroping-pid(\d+)-/.exec(name)?.[1] ?? child.pid) !== child.pid;
+      assert.deepEqual([...Deno.readDirSync(temp)].filter((it) => !isAnothers(it)), [], "temporary files were left");
       assert.doesNotMatch(result.all, /unexpected failure|^\s+at .*\.ts:\d+/m);
       return result;
     },
