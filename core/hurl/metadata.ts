@@ -21,6 +21,7 @@ const COMMENT = /^[ \t\uFEFF]*#[ \t]*entroping[ \t]*:(.*)/i;
 const PAIR = /^([A-Za-z_]\w*)[ \t]*=(.*)$/;
 /** However it is punctuated, this is no prose: passing over it would run a teardown among the tests. */
 const MEANT_AS_PHASE = /^[ \t\uFEFF]*#[ \t]*entroping\W+phase\W+(?:set|tear)/i;
+const MOST_NAMES = 1000;
 const MANAGED_MARKER = /^managed-(?:begin|end)\b/;
 /** Frozen traffic states these once per request; the first stands for the file. */
 const REPEATABLE = new Set(["role", "captured_at"]);
@@ -56,7 +57,13 @@ function record(metadata: Metadata, comment: string, line: number): Problem | un
       return { message: `"${spaced}" may be one name or several`, hint: "Put commas between names, and - in one." };
     }
     const list = key === "tags" ? metadata.tags : metadata.locks;
-    for (const item of items) if (item && !list.includes(item)) list.push(item);
+    for (const item of items) {
+      if (!item || list.includes(item)) continue;
+      if (list.length === MOST_NAMES) {
+        return { message: "a file may have 1,000 tags and 1,000 locks", hint: "Drop some." };
+      }
+      list.push(item);
+    }
   } else if (earlier === undefined) {
     metadata.values.set(key, value);
     metadata.lines.set(key, line);

@@ -34,7 +34,12 @@ export class Scanner {
 
   sees(pattern: RegExp): boolean {
     pattern.lastIndex = this.offset;
-    return pattern.test(this.source);
+    try {
+      return pattern.test(this.source);
+    } catch {
+      // The pattern has run out of stack, which takes millions of words or escapes.
+      return this.fail("this value is too long to read", this.offset, "Send it from a file: file,NAME;");
+    }
   }
 
   skip(pattern: RegExp): boolean {

@@ -19,7 +19,7 @@ import {
   type Schema,
   type Spec,
 } from "./spec.ts";
-import { SchemaValidator } from "./validate.ts";
+import { SchemaValidator, Undecidable } from "./validate.ts";
 
 const MOST_VIOLATIONS = 5;
 const PASSED: Answer = { verdict: "passed" };
@@ -94,10 +94,10 @@ export class Contract {
     }
     let violations;
     try {
-      violations = this.#validator.violations(schema, value);
+      violations = this.#validator.violations(schema, value, body.text.length);
     } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      return { verdict: "unjudged", reason: `the body is nested too deeply, or ${schema.place} includes itself` };
+      if (!(error instanceof Undecidable)) throw error;
+      return { verdict: "unjudged", reason: error.message };
     }
     if (violations.length === 0) return PASSED;
     const lines = violations.slice(0, MOST_VIOLATIONS).map(({ pointer, message, place }) =>

@@ -1,6 +1,7 @@
 import { decoded } from "../policy/address.ts";
 import { flatten } from "./flatten.ts";
 import type { Operation, Spec } from "./spec.ts";
+import { wildcardPattern } from "./wildcards.ts";
 
 interface Route {
   /** For each segment, its text, or a pattern if it holds a parameter. */
@@ -77,6 +78,5 @@ function segmentsOf(path: string): string[] {
 
 function compiled(segment: string): string | RegExp {
   if (!segment.includes("{")) return decoded(segment);
-  const literal = (text: string) => text.replace(/[^\w-]/g, "\\$&");
-  return new RegExp(`^${segment.split(/\{[^{}]*\}/).map(literal).join(".+")}$`, "s");
+  return wildcardPattern(segment.split(/\{[^{}]*\}/), ".+", "s");
 }

@@ -1,4 +1,5 @@
 import { type OutputUnit, type SchemaObject, Validator } from "@cfworker/json-schema";
+import { TIME_LIMIT_MS, withinTime } from "../platform/time_limit.ts";
 import { flatten } from "./flatten.ts";
 import { type Place, type Schema, SCHEMA_LISTS, SCHEMA_MAPS, SUBSCHEMAS } from "./spec.ts";
 
@@ -11,6 +12,9 @@ export interface Violation {
   place: string;
 }
 
+/** A value can be said neither to fit nor not to. The message says why. */
+export class Undecidable extends Error {}
+
 /** The library knows no `byte`, and its `url` refuses local hosts. Either alphabet of base64 will do. */
 const RESPONSE_FORMATS = {
   byte: (text: string) => /^[\w+/\r\n-]*={0,2}[\r\n]*$/.test(text) && text.replace(/[=\r\n]/g, "").length % 4 !== 1,
@@ -22,6 +26,8 @@ export class SchemaValidator {
   readonly #validator: Validator;
   readonly #addresses = new Map<Schema, string>();
   readonly #unregistered: Schema[] = [];
+  /** What has run out of time is not tried again, or a thousand values would each wait for it. */
+  readonly #endless = new Set<Schema | string>();
 
   constructor(private direction: "request" | "response") {
     this.#validator = new Validator({}, {
@@ -31,19 +37,34 @@ export class SchemaValidator {
   }
 
   fits(schema: Schema, value: unknown): boolean {
-    return this.#errors(schema, value).length === 0;
+    return this.#errors(schema, value, 0).length === 0;
   }
 
-  violations(schema: Schema, value: unknown): Violation[] {
-    return causesAmong(this.#errors(schema, value)).map((error) => describe(error, schema, value, this.#standIn));
+  /** A long value gets more time, by its `length` as text. */
+  violations(schema: Schema, value: unknown, length = 0): Violation[] {
+    return causesAmong(this.#errors(schema, value, length)).map((error) =>
+      describe(error, schema, value, this.#standIn)
+    );
   }
 
-  #errors(schema: Schema, value: unknown): OutputUnit[] {
+  #errors(schema: Schema, value: unknown, length: number): OutputUnit[] {
     const address = this.#addressOf(schema);
     for (let next; (next = this.#unregistered.pop());) {
       this.#validator.addSchema(this.#translate(next, []), { retrievalURI: this.#addresses.get(next) });
     }
-    return this.#validator.validateAt(value, address).errors;
+    const culprit = schema.pattern ?? schema;
+    const giveUp = (): never => {
+      this.#endless.add(culprit);
+      const cause = "a pattern backtracks without end, or its choices multiply";
+      throw new Undecidable(`checking a value against ${schema.place} takes too long: ${cause}`);
+    };
+    if (this.#endless.has(culprit)) giveUp();
+    try {
+      return withinTime(() => this.#validator.validateAt(value, address).errors, giveUp, TIME_LIMIT_MS + length / 500);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw new Undecidable(`the body is nested too deeply, or ${schema.place} includes itself`);
+    }
   }
 
   readonly #standIn = (schema: Schema): Schema => this.direction === "response" && schema.bySubtype || schema;

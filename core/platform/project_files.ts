@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { ProblemError } from "../problems/problem.ts";
+import { locate, ProblemError } from "../problems/problem.ts";
 import { PRIVATE_FOLDERS, stagingPath } from "../project/layout.ts";
 import { attempt } from "./os_error.ts";
 
@@ -218,9 +218,17 @@ export function readBytes(absolute: string, name: string, limitBytes: number): U
 }
 
 export function decodeText(bytes: Uint8Array, file: string, by = decoder): string {
+  const hint = "Save it with the UTF-8 encoding.";
+  // Without a byte-order mark, UTF-16 can be valid UTF-8 in which every other character is NUL.
+  if (/^(?:fffe|feff|00..00|..00..00)/.test(bytes.subarray(0, 4).toHex())) {
+    const message = 'the file is UTF-16, which Windows calls "Unicode", and not UTF-8 text';
+    throw new ProblemError({ file, message, hint });
+  }
   try {
     return by.decode(bytes);
   } catch {
-    throw new ProblemError({ file, message: "the file is not UTF-8 text", hint: "Save it with the UTF-8 encoding." });
+    const text = new TextDecoder().decode(bytes);
+    const { line } = locate(text, text.indexOf("\uFFFD"));
+    throw new ProblemError({ file, line, message: "the file is not UTF-8 text", hint });
   }
 }

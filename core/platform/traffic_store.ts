@@ -254,6 +254,8 @@ function guarded<Result>(act: () => Result): Result {
       ? "Free some space."
       : /locked|busy/.test(error.message)
       ? "Stop the other program that is writing to it."
+      : /unable to open|readonly/.test(error.message)
+      ? "It and its folder must be writable, even to read it. Check their permissions, or work in a copy."
       : "Move it aside, and a new one is made. A run does not need it.";
     throw new ProblemError({
       file: TRAFFIC_STORE,

@@ -23,7 +23,9 @@ export function parseJsonFile<T>(
   const misnamed = issues.find(({ path }) => path.join() === "schema_version");
   const found = misnamed && (data as { schema_version?: unknown }).schema_version;
   if (misnamed?.code !== "invalid_value" || typeof found !== "string") {
-    throw refuse(`${toDotPath(issues[0]?.path ?? []) || "its content"} is missing or not as expected`);
+    const [issue] = issues;
+    const path = [...issue?.path ?? [], ...issue?.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []];
+    throw refuse(`${toDotPath(path) || "its content"} is missing or not as expected`);
   }
   const expected = String(misnamed.values[0]);
   const [[name, version], [ourName, ourVersion]] = [found.split(/\.v(?=\d+$)/), expected.split(/\.v(?=\d+$)/)];

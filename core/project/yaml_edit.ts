@@ -6,6 +6,9 @@ import { ProblemError } from "../problems/problem.ts";
 type Step = string | number;
 type Splice = [start: number, end: number, text: string];
 
+/** The file has been within the limits of `parseYaml`. */
+const UNLIMITED = { maxAliasCount: -1 };
+
 /**
  * The text with `value` at `path`. Missing parents are added, and an index past a list's end appends to it. `saved`
  * is valid YAML, with its byte-order mark if it has one.
@@ -21,8 +24,8 @@ export function withValue(saved: string, file: string, path: Step[], value: stri
     const lineBreak = /\r\n?|\n/.exec(source)?.[0] ?? "\n";
     const edited = source.slice(0, start) + text.replaceAll("\n", lineBreak) + source.slice(end);
     // An anchor or a merge key can carry the change to other fields.
-    const [got, wanted] = [parse(edited), assigned(document.toJS(), path, value)];
-    if (got.errors.length === 0 && JSON.stringify(got.toJS()) === JSON.stringify(wanted)) return bom + edited;
+    const [got, wanted] = [parse(edited), assigned(document.toJS(UNLIMITED), path, value)];
+    if (got.errors.length === 0 && JSON.stringify(got.toJS(UNLIMITED)) === JSON.stringify(wanted)) return bom + edited;
   }
   throw new ProblemError({
     file,

@@ -1,8 +1,12 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, visit } from "yaml";
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
 import { locate, type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean, suggestAmong } from "../problems/suggest.ts";
+import { parseYaml } from "./yaml_document.ts";
+
+/** Finding the line of each takes a pass through the file. */
+const MOST_PROBLEMS = 100;
 
 export type FieldPath = PropertyKey[];
 
@@ -41,13 +45,7 @@ export function oneOf<const Word extends string>(words: readonly Word[]) {
 /** Parses and validates, or throws every problem found, each with its line and field. */
 export function parseYamlFile<T>(saved: string, file: string, schema: z.ZodMiniType<T>): YamlFile<T> {
   const source = saved.replace(/\r(?!\n)/g, "\n");
-  const document = parseDocument(source, { merge: true, prettyErrors: false, logLevel: "silent" });
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) {
-    const cause = error.code === "MULTIPLE_DOCS" ? "it holds more than one document" : error.message;
-    const hint = 'Indent with spaces, and put single quotes around a value that holds ": " or starts with a symbol.';
-    throw new ProblemError({ file, ...locate(source, error.pos[0]), message: `invalid YAML: ${cause}`, hint });
-  }
+  const { document, lineAt } = parseYaml(source, file);
   const problemAt = (path: FieldPath, message: string, hint?: string, offset?: number, atKey = false): Problem => {
     const start = offsetOf(document, source, path, atKey, offset);
     const field = toDotPath(path);
@@ -63,14 +61,14 @@ export function parseYamlFile<T>(saved: string, file: string, schema: z.ZodMiniT
     },
   });
   if (result.success) {
-    const lineOf = (path: FieldPath) => problemAt(path, "").line ?? 1;
+    const lineOf = (path: FieldPath) => lineAt(offsetOf(document, source, path, false));
     return { value: result.data, lineOf, problemAt };
   }
-  const issues = flatten(result.error.issues, []);
+  const issues = flatten(result.error.issues.slice(0, MOST_PROBLEMS), []);
   const misspelt = new Set<string | undefined>();
   const unknown = issues.flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") return [];
-    return issue.keys.map((key) => {
+    return issue.keys.slice(0, MOST_PROBLEMS).map((key) => {
       const hint = suggestAmong(key, knownKeys.get(issue.keys) ?? []);
       misspelt.add(`${issue.path.join()} ${hint}`);
       return problemAt([...issue.path, key], "unknown field", hint, undefined, true);
@@ -92,12 +90,14 @@ function plainData(document: Document, file: string): unknown {
     Scalar(_, node) {
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
     },
-    Pair: (_, { value }) => value === null || (isScalar(value) && value.value === null) ? visit.REMOVE : undefined,
+    Map(_, map) {
+      map.items = map.items.filter(({ value }) => value !== null && !(isScalar(value) && value.value === null));
+    },
   });
   try {
-    return document.toJS() ?? {};
+    return document.toJS({ maxAliasCount: -1 }) ?? {};
   } catch (error) {
-    const hint = "Define each anchor before its aliases, and use fewer than 100 aliases.";
+    const hint = "After <<, name a set of fields.";
     throw new ProblemError({ file, message: `invalid YAML: ${error instanceof Error ? error.message : error}`, hint });
   }
 }

@@ -19,6 +19,7 @@ interface CsvRecord {
 }
 
 const MOST_ROWS = 100_000;
+const MOST_COLUMNS = 1000;
 const SEPARATORS = [",", ";", "\t", "|"];
 /** How far down the header may stand, below titles and blank rows. */
 const HEAD_LINES = 20;
@@ -97,6 +98,10 @@ function columnsOf({ line, cells }: CsvRecord, file: string, spelled: Map<string
   const titles = cells.slice(0, cells.findLastIndex((cell) => cell.trim()) + 1).map((cell) =>
     cell.trim().replace(/^"(.*)"$/, "$1")
   );
+  if (titles.length > MOST_COLUMNS) {
+    const message = `the data file has more than the limit of ${grouped(MOST_COLUMNS)} columns`;
+    throw new ProblemError({ file, line, message, hint: "Keep those that the test uses." });
+  }
   const taken = new Set<string>();
   return titles.map((title) => {
     const loose = spelled.get(plainName(title))?.filter((name) => !titles.includes(name)) ?? [];

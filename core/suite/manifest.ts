@@ -6,6 +6,7 @@ import { suggestAmong } from "../problems/suggest.ts";
 import { REPORT_FORMATS, SUITES_FOLDER, TESTS_FOLDER } from "../project/layout.ts";
 import { flag, oneOf, parseYamlFile, text } from "../project/yaml_file.ts";
 import { discoverTests, isHurlPath } from "./discover.ts";
+import { globMatcher } from "./glob.ts";
 import { SAFETY_LABELS } from "./safety.ts";
 
 const manifestSchema = z.strictObject({
@@ -56,7 +57,12 @@ export function loadSuite(files: ProjectFiles, name: string): Suite {
     const message = `there is no suite "${name}": ${SUITES_FOLDER}/${name}.yaml does not exist`;
     throw new ProblemError({ message, hint: suggestAmong(name, known.keys()) ?? "Create it, or select with --tag." });
   }
-  const { value, problemAt } = parseYamlFile(files.read(file, MEGABYTE), file, manifestSchema);
+  const source = files.read(file, MEGABYTE);
+  // A file that has lost its content would select every test.
+  if (!source.trim()) {
+    throw new ProblemError({ file, message: "the suite is empty", hint: `Write at least: name: ${name}` });
+  }
+  const { value, problemAt } = parseYamlFile(source, file, manifestSchema);
   if (value.name !== undefined && value.name !== name) {
     throw new ProblemError(problemAt(["name"], `must be "${name}", like the file`, "Rename one, or drop this field."));
   }
@@ -65,7 +71,13 @@ export function loadSuite(files: ProjectFiles, name: string): Suite {
     if (/^\/|^\w:|(?:^|\/)\.\.(?:\/|$)/.test(pattern)) {
       throw new ProblemError(problemAt(["paths", at], "must stay inside the project", 'Drop the leading "/" or "..".'));
     }
-    const tests = matchTests(files, pattern);
+    let tests;
+    try {
+      tests = matchTests(files, pattern);
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      throw new ProblemError(problemAt(["paths", at], error.message, error.problems[0]?.hint));
+    }
     if (tests.length > 0) return tests;
     throw new ProblemError(problemAt(["paths", at], "matches no Hurl file", "Paths start at the project root."));
   });
@@ -76,6 +88,6 @@ export function loadSuite(files: ProjectFiles, name: string): Suite {
 function matchTests(files: ProjectFiles, pattern: string): string[] {
   const kind = files.kindOf(pattern);
   if (kind) return kind === "folder" || isHurlPath(pattern) ? discoverTests(files, [files.relativize(pattern)]) : [];
-  const isMatch = picomatch([pattern, `${pattern}/**`]);
-  return discoverTests(files, [picomatch.scan(pattern).base]).filter((path) => isMatch(path));
+  const matchers = [globMatcher(pattern), globMatcher(`${pattern}/**`)];
+  return discoverTests(files, [picomatch.scan(pattern).base]).filter((path) => matchers.some((fits) => fits(path)));
 }

@@ -1,8 +1,8 @@
 // Which of the recorded exchanges a command works on.
-import picomatch from "picomatch";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { TrafficStore } from "../platform/traffic_store.ts";
 import { ProblemError } from "../problems/problem.ts";
+import { globMatcher } from "../suite/glob.ts";
 import { suggestAmong } from "../problems/suggest.ts";
 import type { ExchangeRow, Session } from "./exchange.ts";
 
@@ -89,7 +89,7 @@ function filterOf(request: TrafficRequest): (row: ExchangeRow) => boolean {
   const onPath = (written: string) => {
     const pattern = written.replace(/^(?![/*])/, "/");
     const matches = pattern.includes("*")
-      ? picomatch(pattern, { dot: true, bash: true })
+      ? globMatcher(pattern, { dot: true, bash: true })
       : (path: string) => `${path}/`.startsWith(pattern.replace(/\/?$/, "/"));
     return ({ path }: ExchangeRow) => matches(path);
   };

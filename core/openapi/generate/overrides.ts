@@ -2,6 +2,7 @@ import type { Policy } from "../../policy/load.ts";
 import type { Problem } from "../../problems/problem.ts";
 import { didYouMean } from "../../problems/suggest.ts";
 import { type Operation, routeOf } from "../spec.ts";
+import { wildcardPattern } from "../wildcards.ts";
 import { Dynamic, isFields, type Value } from "./value.ts";
 
 /** The policy's `openapi` section. */
@@ -19,10 +20,7 @@ export class Overrides {
     this.headers = Object.entries(headers).map(([name, value]) => [name, withVariables(value)]);
     this.#values = new Map(Object.entries(values).map(([name, value]) => [name, withVariables(value)]));
     for (const [at, written] of skip.entries()) {
-      const pattern = new RegExp(
-        `^${written.split("*").map((text) => text.replace(/[^\w-]/g, "\\$&")).join(".*")}$`,
-        "i",
-      );
+      const pattern = wildcardPattern(written.split("*"), ".*", "i");
       const namesOf = (operation: Operation) => [operation.id, routeOf(operation), operation.path];
       const matching = operations.filter((operation) => namesOf(operation).some((name) => pattern.test(name)));
       for (const operation of matching) this.skipped.add(operation);

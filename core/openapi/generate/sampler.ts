@@ -39,6 +39,7 @@ export interface Circumstances {
 /** Stands for a name where the value is a whole body. */
 export const BODY = "the body";
 const MOST_VALUES = 5000;
+const MOST_DEPTH = 100;
 const ANY = flatten(anything(""));
 const DESCRIPTIVE = /^(?:name|title|username|emails?|password)$/;
 
@@ -58,6 +59,7 @@ export class Sampler {
       if (flat.nullable && flat.type) return null;
       throw unsupported(`the required field "${name}" leads back to its own schema, ${flat.place}`, name);
     }
+    if (this.#trail.length === MOST_DEPTH) throw unsupported(`its request would nest more than ${MOST_DEPTH} levels`);
     this.#trail.push(schema);
     try {
       return this.#choose(flat, schema, name, [...examples, ...flat.examples], variant);
@@ -80,6 +82,7 @@ export class Sampler {
 
   #choose(flat: Flat, schema: Schema, name: string, examples: unknown[], variant: number): Value {
     if (flat.choices.length === 0) return this.#ofType(flat, schema, name, examples, variant);
+    if (++this.#count > MOST_VALUES) throw unsupported(`the choices of ${flat.place} are too many to try`, name);
     const misfit = () => unsupported(`no value was found for "${name}" that fits ${flat.place}`, name);
     const attempts = [examples, []].flatMap((shown) => branchesOf(flat).map((branch) => ({ branch, shown })));
     return firstPossible(attempts, ({ branch, shown }) => {

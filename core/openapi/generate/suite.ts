@@ -4,7 +4,7 @@ import type { Policy } from "../../policy/load.ts";
 import type { Problem } from "../../problems/problem.ts";
 import { GENERATED_FOLDER } from "../../project/layout.ts";
 import { type Operation, routeOf, type Spec } from "../spec.ts";
-import { SchemaValidator } from "../validate.ts";
+import { SchemaValidator, Undecidable } from "../validate.ts";
 import { Access, SHARED_TOKEN } from "./access.ts";
 import { expectSuccess } from "./asserts.ts";
 import { type Draft, printDraft } from "./draft.ts";
@@ -15,7 +15,7 @@ import { Overrides } from "./overrides.ts";
 import { arrangeAndCall, testSuccess } from "./positive.ts";
 import { Resources } from "./resources.ts";
 import { type Api, Scenario } from "./scenario.ts";
-import { Obstacle } from "./value.ts";
+import { Obstacle, unsupported } from "./value.ts";
 import { snakeCase } from "../../names/words.ts";
 
 export interface GeneratedTest {
@@ -77,8 +77,8 @@ export function generateSuite(
   let api: Api = { ...shared, access: new Access(allowed, resources) };
   try {
     if (api.access.login) add(sessionDrafts(api));
-  } catch (error) {
-    if (!(error instanceof Obstacle)) throw error;
+  } catch (thrown) {
+    const error = obstacleIn(thrown);
     const hint = error.unlock && `Give it under openapi.values.${error.unlock} in the policy.`;
     suite.warnings.push({
       message: `no setup file logs in, since ${error.reason}; credentials are variables instead`,
@@ -104,8 +104,8 @@ export function generateSuite(
         add(draftsFor(api, operation));
         if (lacksAuthStatus(operation)) unguarded.push(operation.id);
       }
-    } catch (error) {
-      if (!(error instanceof Obstacle)) throw error;
+    } catch (thrown) {
+      const error = obstacleIn(thrown);
       suite.gaps.push({
         ...gap,
         cause: error.isUnsupported ? "unsupported" : "unreachable",
@@ -120,6 +120,12 @@ export function generateSuite(
   }
   suite.warnings.push(...overrides.unused());
   return suite;
+}
+
+function obstacleIn(thrown: unknown): Obstacle {
+  if (thrown instanceof Obstacle) return thrown;
+  if (thrown instanceof Undecidable) return unsupported(thrown.message);
+  throw thrown;
 }
 
 /** The setup that logs in for every test, and the teardown that deletes the account if the setup registered one. */

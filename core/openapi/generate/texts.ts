@@ -20,6 +20,7 @@ export interface TextNeed {
   isKey: boolean;
 }
 
+const LONGEST_TEXT = 100_000;
 const UNIQUE: Part = { variable: "unique" };
 const SOME_UUID = "0f8e2a54-1b3c-4d6e-8f70-9a1b2c3d4e5f";
 const IDENTITY = /^(?:new_)?(?:(?:user|display|login|nick|file)_?)?(?:name|title|slug|login|handle|alias|sku|isbn|id)$/;
@@ -92,7 +93,7 @@ export function* textsFor(need: TextNeed): Generator<string | Dynamic> {
     yield* examples;
     yield guess ?? `Sample ${spoken(snake) || "text"}`;
   }
-  const padding = "x".repeat(Math.max(0, Math.min(flat.minLength ?? 0, 100_000) - stem.length - USUAL_LENGTH));
+  const padding = "x".repeat(Math.max(0, Math.min(flat.minLength ?? 0, LONGEST_TEXT) - stem.length - USUAL_LENGTH));
   const extension = /^file_?(?:name|path)$/.test(snake) ? ".txt" : snake === "name" ? need.extension : "";
   if (extension) yield dynamic([stem + padding, UNIQUE, extension]);
   yield dynamic([stem + padding, UNIQUE]);
@@ -190,9 +191,20 @@ function* matching({ pattern, minLength = 0, maxLength = Infinity }: Flat): Gene
   }
   // A fixed sequence, so that one spec always gives the same bytes.
   let state = 1;
-  generator.randInt = (least, most) => least + (state = state * 48271 % 2147483647) % (most - least + 1);
+  let room = 0;
+  generator.randInt = (least, most) => {
+    const drawn = least + (state = state * 48271 % 2147483647) % (most - least + 1);
+    // A count of repeats is drawn before they are made, so nested ones such as `(a{999}){999}` end here.
+    if ((room -= Math.max(1, least)) < 0 || drawn > LONGEST_TEXT) throw new RangeError("the text would be too long");
+    return drawn;
+  };
   for (let tries = 0; tries < 40; tries++) {
     generator.max = Math.min(maxLength, minLength + 3 + tries);
-    yield generator.gen();
+    room = 3 * LONGEST_TEXT;
+    try {
+      yield generator.gen();
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+    }
   }
 }

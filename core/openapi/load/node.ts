@@ -3,8 +3,14 @@ import { CORE_SCHEMA, load, mergeTag, YAMLException } from "js-yaml";
 import { decoded } from "../../policy/address.ts";
 import { locate, type Problem, ProblemError } from "../../problems/problem.ts";
 import { didYouMean } from "../../problems/suggest.ts";
+import { pastingSlipIn } from "../../project/pasted.ts";
 
-const YAML = { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: 200, maxAliases: 100_000 };
+export const MOST_DEPTH = 200;
+const MOST_REFERENCES = 100;
+/** How much a file's aliases may stand for, where a value counts as its text and `VALUE_SIZE` more. */
+const MOST_ALIASED = 32_000_000;
+const VALUE_SIZE = 8;
+const YAML = { schema: CORE_SCHEMA.withTags(mergeTag), maxDepth: MOST_DEPTH, maxAliases: 100_000 };
 const MOST_FILES = 10_000;
 
 /** The files of one description, each read and parsed once. */
@@ -18,7 +24,10 @@ export class Documents {
     let root = this.roots.get(file);
     if (root) return root;
     if (this.roots.size === MOST_FILES) throw new ProblemError({ message: `a spec may have ${MOST_FILES} files` });
-    this.roots.set(file, root = new Node(parse(this.read(file), file), this, file));
+    const source = this.read(file);
+    const value = parse(source, file);
+    demandBounded(value, source.length * VALUE_SIZE + MOST_ALIASED, file);
+    this.roots.set(file, root = new Node(value, this, file));
     return root;
   }
 }
@@ -32,9 +41,26 @@ function parse(source: string, file: string): unknown {
     const [language, cause, offset] = error instanceof YAMLException
       ? ["YAML", error.reason, error.mark?.position]
       : ["JSON", error.message.replace(/ (?:in JSON )?at position.*/, ""), /position (\d+)/.exec(error.message)?.[1]];
-    const place = offset === undefined ? {} : locate(source, Number(offset));
-    throw new ProblemError({ file, ...place, message: `invalid ${language}: ${cause}`, hint: "Mend the spec." });
+    const slip = pastingSlipIn(source);
+    const at = slip?.offset ?? offset;
+    const place = at === undefined ? {} : locate(source, Number(at));
+    const message = `invalid ${language}: ${slip?.cause ?? cause}`;
+    throw new ProblemError({ file, ...place, message, hint: slip?.hint ?? "Mend the spec." });
   }
+}
+
+/** An alias costs the parser nothing, but whatever reads an example or an enum meets all that it stands for. */
+function demandBounded(whole: unknown, room: number, file: string): void {
+  const hint = "Move a schema that repeats or nests into the components, and name it with $ref.";
+  const refuse = (cause: string) => new ProblemError({ file, message: `invalid spec: ${cause}`, hint });
+  const visit = (value: unknown, depth: number): void => {
+    room -= VALUE_SIZE + (typeof value === "string" ? value.length : 0);
+    if (room < 0) throw refuse(`its aliases stand for more than the limit of ${MOST_ALIASED / 1e6} MB`);
+    if (typeof value !== "object" || value === null) return;
+    if (depth > MOST_DEPTH) throw refuse(`it nests more than the limit of ${MOST_DEPTH} levels, or holds itself`);
+    for (const inner of Object.values(value)) visit(inner, depth + 1);
+  };
+  visit(whole, 1);
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -108,8 +134,7 @@ export class Node {
 
   /** What its `$ref` leads to in the end; itself when it has none. */
   resolved(trail: unknown[] = []): Node {
-    if (trail.includes(this.value)) this.fail("this $ref leads back to itself");
-    return this.target()?.resolved([...trail, this.value]) ?? this;
+    return this.target(trail)?.resolved([...trail, this.value]) ?? this;
   }
 
   /** For text that is a reference by itself, as in a discriminator's mapping. */
@@ -117,9 +142,11 @@ export class Node {
     return new Node({ $ref: this.value }, this.documents, this.file, this.parent, this.key);
   }
 
-  /** What its `$ref` names. */
-  target(): Node | undefined {
+  /** What its `$ref` names. `trail` holds the references that are being followed. */
+  target(trail: unknown[] = []): Node | undefined {
     if (!isRecord(this.value) || this.value.$ref === undefined) return undefined;
+    if (trail.includes(this.value)) this.fail("this $ref leads back to itself");
+    if (trail.length === MOST_REFERENCES) this.fail(`more than ${MOST_REFERENCES} references in a row lead here`);
     const field = this.get("$ref");
     const reference = field.requiredText();
     const [path = "", pointer = ""] = reference.split("#").map(decoded);
@@ -131,7 +158,7 @@ export class Node {
     for (const step of pointer.split("/").slice(1)) {
       const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
       const has = ({ value }: Node) => Object.hasOwn(Object(value), key);
-      if (!has(node)) node = node.target() ?? node;
+      if (!has(node)) node = node.target([...trail, this.value]) ?? node;
       if (!has(node)) {
         const hint = didYouMean(key, Object.keys(Object(node.value))) ?? "Define it, or mend the reference.";
         field.fail(`${reference} leads nowhere: ${node} has no "${key}"`, hint);

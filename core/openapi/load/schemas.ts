@@ -11,7 +11,7 @@ import {
   SUBSCHEMAS,
   UPPER_BOUNDS,
 } from "../spec.ts";
-import { isRecord, type Node } from "./node.ts";
+import { isRecord, MOST_DEPTH, type Node } from "./node.ts";
 import { type Base, linkSubtypes } from "./subtypes.ts";
 
 const TYPES: JsonType[] = ["string", "number", "integer", "boolean", "array", "object", "null"];
@@ -58,6 +58,7 @@ export class SchemaReader {
       filled();
       separate(union, node.get("discriminator").record().propertyName, mapping);
     }
+    demandShallow(this.#known.values());
     linkSubtypes(this.#bases, defined);
   }
 
@@ -170,6 +171,26 @@ export class SchemaReader {
       return [entry.key, /[#/]|\.(?:json|ya?ml)$/.test(target) ? this.#referred(entry.asReference()) : target];
     });
   }
+}
+
+/** Schemas that extend one another are merged by recursion, which a chain without end would overflow. */
+function demandShallow(schemas: Iterable<Schema>): void {
+  const heights = new Map<Schema, number>();
+  const heightOf = (schema: Schema, depth: number): number => {
+    let height = heights.get(schema) ?? 0;
+    if (depth + height > MOST_DEPTH) {
+      const message = `invalid spec: allOf, anyOf and oneOf nest more than the limit of ${MOST_DEPTH} levels here`;
+      throw new ProblemError({ file: String(schema.place), message, hint: "Merge some of these schemas." });
+    }
+    if (heights.has(schema)) return height;
+    heights.set(schema, 0);
+    for (const parts of [schema.allOf, schema.anyOf, schema.oneOf]) {
+      for (const part of parts ?? []) height = Math.max(height, 1 + heightOf(part, depth + 1));
+    }
+    heights.set(schema, height);
+    return height;
+  };
+  for (const schema of schemas) if (schema.allOf ?? schema.anyOf ?? schema.oneOf) heightOf(schema, 0);
 }
 
 function readType(field: Node, schema: Schema): void {
