@@ -46,7 +46,8 @@ function withDecoded(spellings: Known[]): Known[] {
 }
 
 export function decoded(text: string): string {
-  if (!text.includes("%")) return text;
+  // Throwing costs a hundred times as much as this look.
+  if (!text.includes("%") || /%(?![\da-f]{2})/i.test(text)) return text;
   try {
     return decodeURIComponent(text);
   } catch {

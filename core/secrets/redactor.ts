@@ -12,6 +12,8 @@ const NO_VALUE = /^(?:\{\{[^{}]*\}\}|\[REDACTED(?:-\d+)?\]|true|false|null)?$/;
 /** Too short and simple to hold a token or a named value. */
 const PLAIN = /^[\w.@ -]{0,14}$/;
 
+const SHORTEST_NAMED_VALUE = "pw=x".length;
+
 /** A word such as `admin`. Anything richer may be a real password, typed into the wrong field. */
 const SIMPLE_USER = /^[A-Za-z][a-z._-]{2,14}\d?$/;
 
@@ -129,6 +131,7 @@ export class Redactor {
 
   /** Masks only those, and learns them. */
   maskByContext(text: string, encodings = 0): string {
+    if (text.length < SHORTEST_NAMED_VALUE) return text;
     // A search costs much less than a replacement that finds nothing.
     let shapeless = text.search(TOKEN_SHAPES) < 0 ? text : text.replace(TOKEN_SHAPES, (token) => this.hide(token));
     if (text.search(ONE_TIME_PATH) >= 0) {

@@ -1,7 +1,7 @@
 // Reports about recorded traffic that hold counts, and no value.
 import { type Block, fields, paragraph, section } from "../document/blocks.ts";
 import { counted, grouped, moment } from "../document/wording.ts";
-import { checksumOf } from "../platform/checksum.ts";
+import { byteLengthOf, checksumOf } from "../platform/checksum.ts";
 import type { TrafficStore } from "../platform/traffic_store.ts";
 import { renderJson } from "../reports/json.ts";
 import type { ApprovalManifest, CaptureSummary } from "../reports/schemas/traffic.ts";
@@ -206,7 +206,7 @@ export class Approval {
       artifacts: files.map(([path, content]) => ({
         kind,
         path,
-        size_bytes: new Blob([content as BlobPart]).size,
+        size_bytes: byteLengthOf(content),
         sha256: checksumOf(content, "whole"),
       })),
     };

@@ -33,6 +33,16 @@ const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const wordsIn = (text: string): string[] => text.toLowerCase().match(/[a-z\d]+/g) ?? [];
 
+/** A mask, a named argument, or a distinctive word among others. Most values hold none, and need not be split. */
+function mayHoldLink(value: string): boolean {
+  return /[:[]/.test(value) || (/\d/.test(value) && /[^\w-]/.test(value) && /[\w-]{8}/.test(value));
+}
+
+/** A copy to keep. A slice would keep the whole body that it was cut from. */
+function detached(text: string): string {
+  return ` ${text}`.slice(1);
+}
+
 function joined(parts: Part[]): Part[] {
   const all: Part[] = [];
   for (const part of parts) {
@@ -63,10 +73,11 @@ export class Chain {
       // The response that first gave a key stays its source for as long as the object lives.
       const isKnown = earlier.some((it) => it.nouns.join() === source.nouns.join());
       if (source.isCreated || !isKnown) {
-        this.#given.set(source.value, [{ ...source, captures }, ...earlier.slice(0, MOST_SOURCES - 1)]);
+        const value = detached(source.value);
+        this.#given.set(value, [{ ...source, value, captures }, ...earlier.slice(0, MOST_SOURCES - 1)]);
       }
     }
-    for (const text of texts) if (text.length < 100) this.#seen.add(text);
+    for (const text of texts) if (text.length < 100 && !this.#seen.has(text)) this.#seen.add(detached(text));
   }
 
   /** Before a creation's response is judged: its keys, and the dates and serial numbers that it adds, will differ. */
@@ -79,7 +90,12 @@ export class Chain {
   send(value: string, use: Use, mayBeFresh = false): Link {
     const link = this.#find(value, use, true) ?? (mayBeFresh ? this.#freshen(value, use) : undefined);
     if (link) return link;
-    if (value.length < 200) { for (const set of [this.#sent, this.#seen]) set.add(value); }
+    if (value.length < 200 && !this.#sent.has(value)) {
+      const kept = detached(value);
+      this.#sent.add(kept);
+      this.#seen.add(kept);
+    }
+    if (!mayHoldLink(value)) return { parts: value ? [value] : [] };
     const keys: boolean[] = [];
     const parts = value.split(PIECES).flatMap((piece, at, pieces) => {
       if (at % 2 === 0) return piece || [];
@@ -121,8 +137,9 @@ export class Chain {
   }
 
   #find(value: string, use: Use, mayCapture: boolean): Link | undefined {
-    const { noun: named, by } = referentOf(use.name);
     const fresh = this.#fresh.get(value);
+    if (!fresh && !this.#given.has(value)) return undefined;
+    const { noun: named, by } = referentOf(use.name);
     // A name that is a common word may also be a mere part of a path, or a quite different field's value.
     const mayBeAWord = use.name ? CHOICE.test(use.name) : use.noun === "api";
     if (fresh && (!mayBeAWord || isDistinctive(value) || value.includes("@"))) return { parts: fresh, isOwn: true };

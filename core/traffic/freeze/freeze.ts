@@ -102,7 +102,8 @@ async function planTest(
     captured_at: rows[0]?.captured_at,
   };
   const head = Object.entries(metadata).map(([key, value]) => `# entroping: ${key}=${value}\n`).join("");
-  const pieces = [head, ...flow.entries.map(printEntry)];
+  // Taken out of the flow, so that a long one is not held twice.
+  const pieces = [head, ...flow.entries.splice(0).map(printEntry)];
   const text = pieces.join("\n");
   if (text.length > GENERATED_SIZE_LIMIT) {
     throw new ProblemError({ message: "the test would be larger than 256 MB", hint: "Narrow it with the filters." });

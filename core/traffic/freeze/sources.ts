@@ -21,6 +21,7 @@ export interface Source {
 }
 
 const MASK = /^\[REDACTED-\d+\]$/;
+const WITH_QUERY = /^(?:https?:\/)?\/\S*\?/;
 const WRAPPER = /^(?:data|results?|items?|records?|content|value|payload|rows|entries|list|attributes|_embedded)$/;
 const UNINTERESTING_HEADER =
   /^(?:date|server|content-.*|vary|cache-control|expires|age|via|access-control-.*|x-request-id|transfer-encoding)$/i;
@@ -39,18 +40,15 @@ export function isDistinctive(text: string): boolean {
 export function sourcesIn({ response }: Exchange, { noun, creates, isVague }: Intent, leaves: Leaf[]): Source[] {
   const ownNouns = isVague ? [noun, "*"] : [noun];
   const sources = leaves.flatMap((leaf): Source | [] => {
-    const path = jsonPathOf(leaf.path);
-    if (!path || (leaf.kind !== "string" && leaf.kind !== "number") || !leaf.text || leaf.text.length > 2000) return [];
+    if ((leaf.kind !== "string" && leaf.kind !== "number") || !leaf.text || leaf.text.length > 2000) return [];
     const field = nameOf(leaf);
     const { noun: named, by } = referentOf(field);
+    const isKey = isIdWord(by) || /^(?:number|index|iid|slug)$/.test(by);
+    const mayComeBack = isKey || isDistinctive(leaf.text) || WITH_QUERY.test(leaf.text) || /etag$/i.test(field);
+    const path = mayComeBack && jsonPathOf(leaf.path);
+    if (!path) return [];
     const holder = leaf.path.slice(0, -1).findLast((step) => typeof step === "string" && !WRAPPER.test(step));
-    const nouns = !isIdWord(by) && !/^(?:number|index|iid|slug)$/.test(by)
-      ? []
-      : named
-      ? [named]
-      : holder
-      ? [referentOf(nounIn(String(holder))).noun]
-      : ownNouns;
+    const nouns = !isKey ? [] : named ? [named] : holder ? [referentOf(nounIn(String(holder))).noun] : ownNouns;
     const isOwn = nouns.some((it) => ownNouns.includes(it)) ||
       (ownNouns.includes("*") && nouns.length > 0 && leaf.path.length === 1);
     const name = nouns[0] && !named ? `${nouns[0]}_${snakeCase(field)}` : snakeCase(field);
@@ -71,7 +69,7 @@ export function sourcesIn({ response }: Exchange, { noun, creates, isVague }: In
       plain(decoded(given), `${query} regex ${quote(`[?&]${field}=([^&#>]+)${after}`)} urlDecode`, field);
     }
   };
-  for (const { value, query } of sources.filter(({ value }) => /^(?:https?:\/)?\/\S*\?/.test(value))) {
+  for (const { value, query } of sources.filter(({ value }) => WITH_QUERY.test(value))) {
     parameters(value, query);
   }
   for (const [name, value] of response?.headers ?? []) {
