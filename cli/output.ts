@@ -7,6 +7,8 @@ const encoder = new TextEncoder();
 
 /** A standard stream, and what it can show. */
 export class Output {
+  /** Some output has been lost, so the command must not pass. */
+  static isDiskFull = false;
   readonly colour: boolean;
   /** Whether lines may be redrawn. */
   readonly live: boolean;
@@ -24,8 +26,10 @@ export class Output {
       try {
         done += this.stream.writeSync(bytes.subarray(done));
       } catch (error) {
-        // Nobody is reading any more, as after `| head`; the command's own work should still end in order.
-        if (!(error instanceof Deno.errors.WouldBlock)) return;
+        if (error instanceof Deno.errors.WouldBlock) continue;
+        // After `| head` nobody is reading any more, and nothing is lost. Either way the work should end in order.
+        if (/^(?:ENOSPC|EDQUOT|EFBIG)$/.test(Object(error).code)) Output.isDiskFull = true;
+        return;
       }
     }
   }

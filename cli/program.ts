@@ -19,7 +19,9 @@ export async function runProgram(host: Host): Promise<number> {
   const program = defineProgram(async (perform) => void (exitCode = await perform(host)), stderr);
   try {
     await program.parseAsync(host.args.length > 0 ? host.args : ["--help"], { from: "user" });
-    return exitCode;
+    if (!Output.isDiskFull) return exitCode;
+    stderr.write("error: cannot write the output: the disk is full\n");
+    return exitCode || 1;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_EXIT_CODE;
     (await import("./print_error.ts")).printError(error, host.shell, host.args.includes("--debug"));

@@ -1,8 +1,8 @@
 // Which tests a model is to change.
-import picomatch from "picomatch";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { TESTS_FOLDER } from "../project/layout.ts";
+import { globMatcher } from "../suite/glob.ts";
 import { TEST_SIZE_LIMIT, type TestFile } from "../suite/test_file.ts";
 import { type Region, regionsOf } from "./editable.ts";
 import { ranked } from "./grounding/relevance.ts";
@@ -20,7 +20,7 @@ export interface Target {
 /** `patterns` are project paths, folders or globs. Adds a notice for each test that they match and that is the user's. */
 export function namedTargets(files: ProjectFiles, tests: TestFile[], patterns: string[], notices: Problem[]): Target[] {
   const named = new Set(patterns.flatMap((pattern) => {
-    const isMatch = picomatch(pattern || "**");
+    const isMatch = globMatcher(pattern || "**");
     const found = tests.filter(({ path }) => `${path}/`.startsWith(`${pattern}/`) || isMatch(path));
     if (found.length > 0) return found;
     throw new ProblemError({

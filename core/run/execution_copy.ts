@@ -27,6 +27,9 @@ import { type FileUse, fileUse } from "../suite/inputs.ts";
 import { uniqueValue } from "../suite/unique.ts";
 import { adapted } from "./adapt_entry.ts";
 
+/** Finding the place of each takes a pass over the file. */
+const MOST_MISSING = 200;
+
 /** What applies to every test of a run. */
 export interface Rules {
   gates: Gate[];
@@ -120,7 +123,7 @@ export function planTest(test: ParsedTest, waivers: Waiver[], rules: Rules): { p
     if (isPromised(name)) {
       plan.needs ??= new Map();
       if (!plan.needs.has(name)) plan.needs.set(name, plan.requests.length);
-    } else if (!valueOf(name) && !plan.missing.some((it) => it.name === name)) {
+    } else if (!valueOf(name) && plan.missing.length < MOST_MISSING && !plan.missing.some((it) => it.name === name)) {
       plan.missing.push({ name, use: use() });
     }
   };

@@ -183,3 +183,17 @@ Deno.test("a reader that goes away does not stop the run", async () => {
   await Promise.all([child.stdout.cancel(), child.stderr.cancel()]);
   assert.deepEqual([(await child.status).code, app.json("reports/run-latest.json").summary.passed], [0, 1]);
 });
+
+Deno.test("output that a full disk loses fails the command", { ignore: Deno.build.os !== "linux" }, async () => {
+  using app = project();
+  const { code, err } = await app.exec(["sh", "-c", '"$@" > /dev/full', "sh", ...fromSource(), "config", "schema"]);
+  assert.deepEqual([code, err], [1, "error: cannot write the output: the disk is full\n"]);
+});
+
+Deno.test("a spec whose brackets close under their keys, as formatters write them, is read", async () => {
+  using app = project({
+    "qanstitution.yaml": "project: p\nsources: { spec: a.yaml }\n",
+    "a.yaml": "openapi: 3.1.0\ninfo: {\n  title: a,\n}\npaths:\n  /a: {\n    get: {},\n  }\n",
+  });
+  assert.match((await app.entroping("architect audit")).out, /0 of 1 operation/);
+});

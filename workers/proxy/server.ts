@@ -39,6 +39,7 @@ export async function startServer(
   const sockets = new Set<Duplex>();
   const target = isReverse ? new URL(scope.target ?? "") : undefined;
   let port = settings.port;
+  let lastStart = 0;
 
   /** Says why not, in a response, if the request may not go where it wants to. */
   const route = (url: URL | null, refuse: (status: number, text: string) => void): Treatment | undefined => {
@@ -67,7 +68,8 @@ export async function startServer(
   const begin = (request: http.IncomingMessage, url: URL, path: string): RawExchange => {
     const headers = withOffer(request, passingHeaders(request));
     return {
-      startedAt: Date.now(),
+      // The clock may be set back, and a flow is frozen in this order.
+      startedAt: lastStart = Math.max(lastStart, Date.now()),
       durationMs: 0,
       method: request.method ?? "",
       url: (url.username ? url.href.slice(0, url.href.indexOf("/", 8)) : url.origin) + path,

@@ -32,12 +32,16 @@ export class Documents {
   }
 }
 
-function parse(source: string, file: string): unknown {
+function parse(source: string, file: string, isNudged = false): unknown {
   try {
     // JSON is YAML too, but its own parser is many times quicker.
     return /\.json$/i.test(file) ? JSON.parse(source) : load(source, YAML);
   } catch (error) {
     if (!(error instanceof YAMLException || error instanceof SyntaxError)) throw error;
+    // Prettier puts a closing bracket under its key, one column short of what YAML demands and most parsers let pass.
+    if (!isNudged && error.message.startsWith("deficient indentation")) {
+      return parse(source.replace(/^(?= *[}\]][ \t]*(?:#.*)?$)/gm, " "), file, true);
+    }
     const [language, cause, offset] = error instanceof YAMLException
       ? ["YAML", error.reason, error.mark?.position]
       : ["JSON", error.message.replace(/ (?:in JSON )?at position.*/, ""), /position (\d+)/.exec(error.message)?.[1]];
