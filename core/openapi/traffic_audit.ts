@@ -9,12 +9,17 @@ import type { Routes } from "./routes.ts";
 import type { Spec } from "./spec.ts";
 
 /** Nothing when no traffic has been recorded. */
-export function auditTraffic(files: ProjectFiles, spec: Spec, routes: Routes): AuditReport["traffic_routes"] {
+export function auditTraffic(
+  files: ProjectFiles,
+  spec: Spec,
+  routes: Routes,
+  ignoredHosts: string[] = [],
+): AuditReport["traffic_routes"] {
   using store = TrafficStore.read(files);
   if (!store || store.sessions().length === 0) return undefined;
   const calls = selectTraffic(store, {}, "all").flatMap(({ session, primaryHost, rows }) => {
     const prefixes = [URL.parse(session.target ?? "")?.pathname ?? ""];
-    return rows.filter(({ host }) => host === primaryHost).map((row) => ({
+    return rows.filter(({ host }) => host === primaryHost && !ignoredHosts.includes(host)).map((row) => ({
       ...row,
       operation: routes.find(row.method, row.path, prefixes) ??
         (row.status_code === 404 ? undefined : routes.findSpanning(row.method, row.path, prefixes)),
