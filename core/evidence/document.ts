@@ -123,6 +123,7 @@ export function nextBlocks({ next, summary: { operations, fail, not_exercised, b
   if (next) return [paragraph(toned("muted", next.reason)), paragraph("Next: ", code(next.command))];
   if (operations === 0) return [paragraph("No operation is known. Add a test, or name a spec in the policy.")];
   if (not_exercised > 0) return [paragraph("No command would close a gap. Each says what it needs.")];
+  if (blocked > 0 && fail > 0) return [paragraph("Mend what fails. The gaps that are left are blocked.")];
   if (blocked > 0) return [paragraph("Only blocked cells remain. Each says what would unblock it.")];
   return [paragraph(fail > 0 ? "No gap is left. Mend what fails." : toned("good", "No gap is left."))];
 }

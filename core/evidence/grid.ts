@@ -1,7 +1,7 @@
 // The cells, with all that is known of each: what was seen, and which tests could show more.
 import { auditTraffic } from "../openapi/traffic_audit.ts";
 import type { Sighting } from "./ledger.ts";
-import { HAPPY, propertiesFor, STRENGTH } from "./properties.ts";
+import { dependenciesOf, HAPPY, propertiesFor, STRENGTH } from "./properties.ts";
 import { type Hindrance, Prospects } from "./prospects.ts";
 import { NO_SPEC, type Row } from "./rows.ts";
 import type { Proof } from "./schema.ts";
@@ -64,7 +64,8 @@ export class Grid {
     for (const [row, proof] of strengthProofs(survey, this.runs)) lesser.push([row, STRENGTH, proof]);
     // These may not bring back a cell that no longer applies.
     for (const [row, property, proof] of lesser) this.slots.get(row)?.get(property)?.proofs.push(proof);
-    const traffic = survey.noting(() => auditTraffic(files, spec, rows.routes));
+    const foreign = dependenciesOf(survey.policy).flatMap(({ url }) => URL.parse(rows.filled(url))?.host ?? []);
+    const traffic = survey.noting(() => auditTraffic(files, spec, rows.routes, foreign));
     for (const { method, path_template } of traffic?.undocumented_routes ?? []) {
       if (!rows.find("GET", path_template) || method !== "HEAD") {
         this.#slotsOf(rows.stray(method, path_template, "traffic"));

@@ -20,7 +20,7 @@ const seenRequest = z.object({
   others: rows({ property: text, result: z.enum(["fail", "unjudged"]), detail: text }),
 });
 
-const stamp = z.object({ test: text, inputs: text, variables: text, policy: text });
+export const stamp = z.object({ test: text, inputs: text, variables: text, policy: text });
 
 const sighting = z.object({
   /** A later sighting with the same key replaces it. */

@@ -169,7 +169,9 @@ function afterTests(grid: Grid, slot: Slot, happy?: Means): Means {
       remedy: "Close that gap first.",
     };
   }
-  if (property === STRENGTH) return blocked("no test that calls it passes", "Mend the test, or the API.");
+  if (property === STRENGTH || (!happy && grid.provers(row).length === 0)) {
+    return blocked("no test that calls it passes", "Mend the test, or the API.");
+  }
   return isFault
     ? blocked("faults are injected only under read-only tests, and none calls it", `Write ${READ_ONLY_HINT}.`)
     : blocked(

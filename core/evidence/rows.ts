@@ -54,9 +54,14 @@ export class Rows {
     return row;
   }
 
-  /** The path of a URL, with the variables that are known filled in. Nothing if it is not the API's at `base_url`. */
+  /** With the variables that are known. */
+  filled(text: string): string {
+    return text.replace(/\{\{\s*([^{}\s]*)\s*\}\}/g, (whole, name) => this.variables.get(name)?.text ?? whole);
+  }
+
+  /** The path of a URL. Nothing if it is not the API's at `base_url`. */
   pathIn(url: string): string | undefined {
-    const known = url.replace(/\{\{([^{}]*)\}\}/g, (whole, name) => this.variables.get(name)?.text ?? whole);
+    const known = this.filled(url);
     const origin = this.base && URL.parse(known.replace(/\/\/[^/]*@/, "//"))?.origin;
     return origin && origin !== this.base?.origin ? undefined : pathOf(known);
   }

@@ -53,7 +53,7 @@ export class Stamps {
   }
 
   /** What has changed since the sighting, if anything has. */
-  changeSince(sighting: Sighting): string | undefined {
+  changeSince(sighting: Pick<Sighting, "source" | "test" | "stamp">): string | undefined {
     const now = this.of(sighting);
     const parts = Object.keys(CAUSES) as (keyof Stamp)[];
     const changed = parts.find((part) => now[part] !== sighting.stamp[part]);

@@ -45,6 +45,23 @@ Deno.test("one experiment at a time, and none sends a request that writes", asyn
   assert(!app.has(".entroping/latest-run.json"));
 });
 
+Deno.test("the auth experiment sends only its probe, to an object that a test has read and can be named", async () => {
+  await using api = startApi({ "/files/gone": () => new Response(null, { status: 404 }) });
+  const parameters = [{ name: "key", in: "path", required: true, schema: TEXT }];
+  const get = { operationId: "file", security: [{ key: [] }], parameters, ...answers(200) };
+  using app = specProject(api.url, spec({ "/files/{key}": { get } }, {}, KEYED), {
+    gates: [["ok", "status < 500"]],
+    files: {
+      "tests/a.hurl": `GET {{base_url}}/files/gone\nHTTP 404\n\n${gets("/files/{{token}}", "/files/7")}`,
+      "tests/setup.hurl": `# entroping: phase=setup\n${gets("/login")}`,
+    },
+  });
+  await app.run("--variable token=hush-1234567");
+  const sent = api.received.length;
+  await deepened(app, "--experiment auth");
+  assert.deepEqual(api.paths().slice(sent), ["/files/7"]);
+});
+
 Deno.test("at its limit an experiment leaves no process, and its overrun is remembered", async () => {
   await using api = startApi();
   using app = specProject(api.url, spec(reads({ hang: TEXT })), {

@@ -49,7 +49,7 @@ Deno.test("each next command, typed as shown, closes a gap of the demo, until on
   assert.equal(map.summary.not_exercised, 0);
   const blocked = map.operations.flatMap(({ cells }) => cells.filter(({ status }) => status === "blocked"));
   assert(blocked.length > 0 && blocked.every(({ reason, remedy }) => reason && remedy));
-  assert.match((await app.entroping("report evidence --output text")).out, /Only blocked cells remain\..*\n$/);
+  assert.match((await app.entroping("report evidence --output text")).out, /Mend what fails\. .* are blocked\.\n$/);
   published(JSON.parse((await app.entroping("report evidence --output json")).out));
 
   app.write({ "tests/health.hurl": "GET {{base_url}}/health\nHTTP 200\n" });

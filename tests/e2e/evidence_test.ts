@@ -4,7 +4,7 @@ import { cellBlocks } from "../../core/evidence/document.ts";
 import { renderTerminal } from "../../core/document/terminal.ts";
 import { deadUrl, startApi } from "../support/api.ts";
 import { har } from "../support/capture.ts";
-import { cellIn, mapOf, statusesIn } from "../support/evidence.ts";
+import { cellIn, freePort, mapOf, statusesIn } from "../support/evidence.ts";
 import { answers, INTEGER, object, ref, spec, specProject, takes, TEXT } from "../support/openapi.ts";
 import { gets, policy, project } from "../support/project.ts";
 import { portsOf } from "../support/reports.ts";
@@ -70,7 +70,7 @@ Deno.test("a cell holds what a request showed, with its line; what does not appl
   });
   assert.match(cellIn(map, "vault happy_path").reason, /^no test can be generated: it would change/);
   const shown = renderTerminal(cellBlocks(map, map.operations[2], cellIn(map, "vault bad_input")), false);
-  assert.match(shown, /^FAIL POST \/vault · bad input refused\n[^]*tests\/vault.hurl:4 .*expected 400, got 200/);
+  assert.match(shown, /^FAIL POST \/vault · bad input refused\n[^]*tests\/vault.hurl:4 .*\n.*expected 400, got 200/);
   assert.match(
     out,
     new RegExp(`\nEvidence: 3 operations · 6 PASS · 2 FAIL · ${map.summary.not_exercised} NOT EXERCISED · .*\n$`),
@@ -210,4 +210,44 @@ Deno.test("without a spec a run keeps nothing, and the map shows the tests, the 
   assert.equal((await mapOf(app, { variables: [["base_url", deadUrl()]] })).summary.pass, 0);
   app.write({ "tests/a.hurl": gets("/items/{{id}}") });
   assert.equal(cellIn(await mapOf(app), "GET /items/{id} happy_path").reason, "out of date: the test has changed");
+});
+
+Deno.test("an audit counts only with the variables and data that it had, and only for a success", async () => {
+  let status = 200;
+  await using api = startApi({ "/b": () => new Response(null, { status }) });
+  const files = {
+    "tests/a.hurl": `# entroping: data=rows.csv\n${gets("/a?q={{q}}&who={{who}}")}`,
+    "tests/rows.csv": "q\n1\n",
+    "tests/b.hurl": "GET {{base_url}}/b\nHTTP *\n[Asserts]\nstatus toString matches /^[25]00$/\n",
+  };
+  using app = specProject(api.url, specOf(), { files, settings: { env_defaults: { who: "me" } } });
+  await app.run();
+  const audited = async (args) => {
+    await app.entroping(`architect audit --focus strength ${args}`);
+    app.write(files);
+    const map = await mapOf(app);
+    return ["a", "b"].map((id) => cellIn(map, `${id} strength`)).map(({ status, reason }) => reason ?? status);
+  };
+  assert.deepEqual(await audited("--variable who=you"), ["out of date: the variables have changed", "pass"]);
+  app.write({ "tests/rows.csv": "q\n2\n" });
+  assert.match((await audited("tests/a.hurl"))[0], /^out of date: the test's data/);
+  status = 500;
+  assert.match((await audited("--variable who=me")).join("\n"), /^caught 1 of 5.*\n.*did not succeed in the audit$/);
+});
+
+Deno.test("a dependency's recorded calls are no operations, and a test that fails is not called missing", async () => {
+  await using api = startApi({ "/a": answering(500) });
+  const rates = deadUrl();
+  using app = specProject(api.url, specOf({ "/a": PATHS["/a"] }), {
+    dependencies: [{ name: "rates", faults: { url: "{{rates}}", port: freePort(), operations: ["a"] } }],
+    settings: { env_defaults: { rates } },
+    files: { "tests/a.hurl": gets("/a"), "x.har": har([["GET", `${rates}/rate`]]) },
+  });
+  assert.equal((await app.entroping(`import har x.har --target ${rates}`)).code, 0);
+  await app.run();
+  const map = await mapOf(app);
+  assert.deepEqual(map.operations.map(({ id }) => id), ["a"]);
+  for (const property of ["contract", "dependency:rates"]) {
+    assert.equal(cellIn(map, `a ${property}`).reason, "no test that calls it passes");
+  }
 });

@@ -115,6 +115,7 @@ Deno.test("suggestions hold in the next run, hold no secret, and every exclusion
       "note": "use ${secret}", "hello": "hi ${
       path.split("=")[1]
     }", "big": 9007199254740993, "price": 2.10, "huge": 1e300,
+      "load": 0.${serial}2359177,
       "text": "é {{x}} \\" #", "none": null, "it's": 1, "${secret}": 1, "tags": ${
       serial % 2 ? '["a","b"]' : '["b","a"]'
     },
@@ -138,7 +139,7 @@ Deno.test("suggestions hold in the next run, hold no secret, and every exclusion
   }
   assert.deepEqual(
     it.requests[0].excluded.flatMap(({ targets }) => targets).sort().join(" "),
-    "$.* $.* $.huge $.id $.made $.many[3:] $.note $.password $.ref $.rows[0].id $.rows[0].maybe $.rows[0].name $.rows[1:]",
+    "$.* $.* $.huge $.id $.load $.made $.many[3:] $.note $.password $.ref $.rows[0].id $.rows[0].maybe $.rows[0].name $.rows[1:]",
   );
   assert.match(other.requests.map(({ excluded }) => excluded[0].reason).join(), /not JSON.*limit of 1 MB.*500 fields/);
   assert(!app.stored().includes(secret));

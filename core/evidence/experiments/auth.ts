@@ -1,7 +1,8 @@
 // Sends each protected GET without credentials.
 import { STATE_FOLDER } from "../../project/layout.ts";
 import type { TestResult } from "../../run/result.ts";
-import { AUTH } from "../properties.ts";
+import { ANY_MASK } from "../../secrets/value_set.ts";
+import { AUTH, HAPPY } from "../properties.ts";
 import type { Row } from "../rows.ts";
 import { detailOf, finding, stamped } from "../sightings.ts";
 import type { Survey } from "../survey.ts";
@@ -10,7 +11,9 @@ import { type Experimenter, runTrial } from "./trial.ts";
 export const probeAuth: Experimenter = async function* (survey, targets, ports, signal) {
   const rows = new Map(targets.map(([{ row }], at) => [`${STATE_FOLDER}/probe_${at}.hurl`, row]));
   const drafts = new Map([...rows].map(([path, row]) => [path, probeOf(survey, row)]));
-  for (const result of await runTrial(survey, { tests: [...rows.keys()], drafts, gates: [] }, ports, signal)) {
+  for (
+    const result of await runTrial(survey, { tests: [...rows.keys()], drafts, gates: [], setups: [] }, ports, signal)
+  ) {
     const row = rows.get(result.path);
     if (!row) continue;
     const requests = [finding(survey, row, AUTH, verdictOn(result))];
@@ -21,8 +24,9 @@ export const probeAuth: Experimenter = async function* (survey, targets, ports, 
 /** It asks for an object that a test has read, if there is one: for another, a 404 may come before the refusal. */
 function probeOf({ rows, ledger }: Survey, row: Row): string {
   const seen = ledger.sightings.values().flatMap(({ source, requests }) => source === "run" ? requests : [])
-    .find(({ method, path, passed }) => passed.length > 0 && rows.find(method, path) === row)?.path;
-
+    .find(({ method, path, passed }) =>
+      passed.includes(HAPPY) && rows.find(method, path) === row && !path.match(ANY_MASK)
+    )?.path;
   const path = seen ?? rows.prefix + row.path.replace(/[?#].*/, "").replace(/\{[^{}]*\}/g, "1");
   const escaped = path.toWellFormed().replace(/[^\w/%.~:@,=+-]/gu, (it) => encodeURIComponent(it));
   return `GET ${rows.base?.origin}/${escaped.replace(/^\//, "")}\n[Options]\nlocation: false\n`;

@@ -30,6 +30,8 @@ interface Trial {
   /** In the place of the policy's. */
   gates?: Policy["gates"];
   witness?: Witness;
+  /** In the place of those that only read. */
+  setups?: string[];
 }
 
 /** Runs tests one at a time and once each, after the setup files that only read, and with no teardown. */
@@ -43,7 +45,8 @@ export async function runTrial(
   const { tests, drafts = [], gates = own.gates, witness } = trial;
   const document = { ...own.document, settings: { ...own.document.settings, retry: 0 } };
   const policy = { ...own, document, gates, waivers: gates === own.gates ? own.waivers : [] };
-  const setups = phases.filter((it) => it.metadata.phase === "setup" && onlyReads(it)).map(({ path }) => path);
+  const setups = trial.setups ??
+    phases.filter((it) => it.metadata.phase === "setup" && onlyReads(it)).map(({ path }) => path);
   const others = [...new Set(setups)].filter((path) => !tests.includes(path));
   // The text that was found to be read-only is the text that runs.
   const selection = {

@@ -5,15 +5,17 @@ import { MEGABYTE } from "../../platform/project_files.ts";
 import { loadPolicy, requireProject } from "../../policy/load.ts";
 import { RemoteImports } from "../../policy/remote_imports.ts";
 import { ProblemError } from "../../problems/problem.ts";
-import { DEFAULT_ENVIRONMENT, STRENGTH_STORE } from "../../project/layout.ts";
+import { STRENGTH_STORE } from "../../project/layout.ts";
 import { hurlProgramOf } from "../../run/connection.ts";
 import type { RunEvent } from "../../run/events.ts";
 import type { TestResult } from "../../run/result.ts";
 import type { RunPorts } from "../../run/run.ts";
 import { runUnpublished } from "../../run/unpublished.ts";
 import { Redactor } from "../../secrets/redactor.ts";
+import { loadVariables } from "../../suite/environment.ts";
 import { metadataFilter, resolveSelection, type RunRequest } from "../../suite/selection.ts";
 import { loadTest } from "../../suite/test_file.ts";
+import { Survey } from "../survey.ts";
 import { Judge } from "./judge.ts";
 import { locatorFor } from "./operations.ts";
 import { recorder, type Recording } from "./recording.ts";
@@ -42,6 +44,16 @@ export async function auditStrength(
   const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
   const spec = policy.document.sources?.spec ? loadSpec(files, policy) : undefined;
   files.realPath(STRENGTH_STORE);
+  const variables = loadVariables(files, {
+    defaults: policy.document.settings.env_defaults,
+    environment: selection.env,
+    shell: ports.shell,
+    overrides: selection.variables ?? [],
+  });
+  const { environment, stamps } = new Survey(files, policy, selection, variables, spec, selection.candidates);
+  const stampOf = (test: string) => stamps.of({ source: "run", test });
+  // A stamp is remembered, so a data file that is saved during the audit leaves it out of date.
+  selection.candidates.forEach(stampOf);
 
   const redactor = new Redactor(policy.document.redaction.names);
   const recordings = new Map<number, Recording>();
@@ -91,8 +103,8 @@ export async function auditStrength(
     return {
       path,
       row: row?.line,
-      source_hash: sourceHashOf(source),
-      environment: selection.env ?? DEFAULT_ENVIRONMENT,
+      stamp: { ...stampOf(path), test: sourceHashOf(source) },
+      environment,
       audited_at: startedAt.toISOString(),
       unscored: "unscored" in score ? redactor.redact(score.unscored) : undefined,
       requests: "unscored" in score ? [] : score.requests.map(({ recorded, ...tally }) => {

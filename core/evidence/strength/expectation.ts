@@ -31,6 +31,8 @@ const UNWIELDY = "the value is too long, or too inexact, for an assert";
 
 /** What `{{unique}}` gave, in whichever test. */
 const DRAWN = new RegExp(`[${ALPHABETS.letters}]{7}`, "i");
+/** So many decimals come from a measurement or from chance. */
+const MEASURED = /\.\d{5}/;
 /** A value this long is not in a response by chance. */
 const TELLING_LENGTH = 6;
 
@@ -87,6 +89,7 @@ export class Knowledge {
         this.days.some((day) => literal.includes(day)) ||
         // A value that holds a variable's, where that may be chance, can be written neither with it nor without.
         (kind === "string" && variables.some((it) => echoes(literal, words, it))) ||
+        (kind === "number" && MEASURED.test(text)) ||
         (kind === "number" && variables.some((it) => it.text === text && /^unique/.test(it.name))) ||
         (kind === "string" && fresh.some((it) => it !== text && words.includes(it)));
       return varies ? { reason: VOLATILE } : { operand };

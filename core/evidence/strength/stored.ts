@@ -5,6 +5,7 @@ import { MEGABYTE, type ProjectFiles } from "../../platform/project_files.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import { parseJsonFile } from "../../project/json_file.ts";
 import { STRENGTH_STORE } from "../../project/layout.ts";
+import { stamp } from "../ledger.ts";
 
 const STORE_VERSION = "entroping.strength-store.v1";
 const STORE_SIZE_LIMIT = 256 * MEGABYTE;
@@ -40,8 +41,8 @@ export const auditedTestSchema = z.object({
   path: z.string(),
   /** The line of its data row. */
   row: z.optional(z.int()),
-  /** See `sourceHashOf`. */
-  source_hash: z.string(),
+  /** Hashes of what it was audited with. */
+  stamp,
   environment: z.string(),
   audited_at: z.string(),
   /** Why it has no score, and so no requests. */

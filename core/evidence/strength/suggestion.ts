@@ -17,11 +17,11 @@ export interface Suggestion {
 /** The test with the asserts added and every other byte kept, for `applyChanges`. Refuses one that has changed. */
 export function changeForSuggestions(
   files: ProjectFiles,
-  { path, source_hash }: Pick<AuditedTest, "path" | "source_hash">,
+  { path, stamp }: Pick<AuditedTest, "path" | "stamp">,
   suggestions: Suggestion[],
 ): Change {
   const before = files.readIfPresent(path, TEST_SIZE_LIMIT);
-  if (before === undefined || sourceHashOf(before) !== source_hash) {
+  if (before === undefined || sourceHashOf(before) !== stamp.test) {
     const hint = `Audit it again: entroping architect audit --focus strength ${path}`;
     throw new ProblemError({ file: path, message: "the test has changed since its audit", hint });
   }
