@@ -18,7 +18,7 @@ import { loadPolicy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { applyChanges, type Change } from "../project/generated.ts";
-import { EXPLORATION_BUDGET } from "../project/layout.ts";
+import { DEFAULT_ENVIRONMENT, EXPLORATION_BUDGET } from "../project/layout.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import type { RunRequest } from "../suite/selection.ts";
 
@@ -28,8 +28,8 @@ export type ProposalRequest =
   | { from: "spec" }
   /** New tests; or with `targets`, changes to these. */
   | ({ from: "prompt"; targets?: string[] } & PromptRequest)
-  /** Asserts for the mutants that have survived, after a new `audit` if there is one. */
-  | { from: "survivors"; operation?: string; audit?: RunRequest };
+  /** Asserts for the mutants that have survived, in a fresh audit or in the earlier ones. */
+  | { from: "survivors"; operation?: string; isFresh: boolean; run: RunRequest };
 
 /** Proposed changes as they may be shown: a file can hold a secret. */
 export interface Review {
@@ -69,10 +69,14 @@ export class LiveArchitect {
     this.#proposed = [];
     if (request.from === "spec") return await this.#fromSpec(onProgress);
     if (request.from === "survivors") {
-      if (request.audit && !await auditStrength(request.audit, this.ports(), signal, onProgress)) {
+      if (request.isFresh && !await auditStrength(request.run, this.ports(), signal, onProgress)) {
         throw new ProblemError({ message: "cancelled" });
       }
-      const { changes, remarks } = remediesFor(this.ports().files, request.operation);
+      const { changes, remarks } = remediesFor(
+        this.ports().files,
+        request.run.env ?? DEFAULT_ENVIRONMENT,
+        request.operation,
+      );
       this.#proposed = changes;
       return { title: "Surviving mutants", remarks, changes: changes.map((it) => redactedChange(it, new Redactor())) };
     }

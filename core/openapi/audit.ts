@@ -98,7 +98,8 @@ export function auditProject(
   const matrix = [...rows.values()];
   const count = (status: CoverageRow["status"]) => matrix.filter((row) => row.status === status).length;
   const diff = earlier && diffReport(earlier, spec, since.ref, earlierCallers);
-  const traffic = auditTraffic(files, spec, routes);
+  const foreign = policy.document.dependencies.flatMap(({ faults }) => URL.parse(faults?.url ?? "")?.host ?? []);
+  const traffic = auditTraffic(files, spec, routes, foreign);
   const hasGaps = stale.length > 0 || traffic?.status === "fail" ||
     findings.some(({ severity }) => severity === "error");
   return {

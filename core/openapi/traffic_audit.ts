@@ -13,7 +13,7 @@ export function auditTraffic(
   files: ProjectFiles,
   spec: Spec,
   routes: Routes,
-  ignoredHosts: string[] = [],
+  ignoredHosts: string[],
 ): AuditReport["traffic_routes"] {
   using store = TrafficStore.read(files);
   if (!store || store.sessions().length === 0) return undefined;

@@ -72,7 +72,7 @@ Deno.test("a prompt shows progress, can be cancelled, and writes only what is ac
   );
   using app = project({ "qanstitution.yaml": policy("http://x", [], { agents: model.agents() }), ...PERSONAS });
   using terminal = onTerminal(app, "studio");
-  await terminal.shows(/0 tests/);
+  await terminal.shows(/test: 0 gates[^]*0 tests/);
   terminal.press("5");
   await terminal.shows(/i asks a model for a test/);
   terminal.type(`i${"long ".repeat(30)}end`);
@@ -116,7 +116,7 @@ Deno.test(
     );
     using app = project({ "qanstitution.yaml": policy(shop.url, [], { agents: model.agents() }), ...PERSONAS });
     using terminal = onTerminal(app, "studio", { columns: 130, rows: 40 });
-    await terminal.shows(/0 tests/);
+    await terminal.shows(/test: 0 gates[^]*0 tests/);
     terminal.press("5", "X", "Enter");
     await terminal.shows(/Discovery[^]*Checkpoint 1[^]*● Checkpoint 2/);
     terminal.press("k");

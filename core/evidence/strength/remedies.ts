@@ -10,11 +10,16 @@ import { changeForSuggestions } from "./suggestion.ts";
 
 const MOST_LISTED = 200;
 
-/** From the stored audits: for one operation, by its id, or for all. */
-export function remediesFor(files: ProjectFiles, operation?: string): { changes: Change[]; remarks: Block[] } {
+/** From the stored audits of this environment: for one operation, by its id, or for all. */
+export function remediesFor(
+  files: ProjectFiles,
+  environment: string,
+  operation?: string,
+): { changes: Change[]; remarks: Block[] } {
+  const audits = readAudits(files).filter((it) => it.environment === environment);
   const changes: Change[] = [];
   const remarks: Block[] = [];
-  for (const [path, [first, ...otherRows]] of Map.groupBy(readAudits(files), ({ path }) => path)) {
+  for (const [path, [first, ...otherRows]] of Map.groupBy(audits, ({ path }) => path)) {
     const isInEveryRow = (line: number, assert: string) =>
       otherRows.every(({ requests }) =>
         requests.some((it) => it.line === line && it.survivors.some((it) => it.assert === assert))

@@ -10,7 +10,6 @@ import {
 } from "../../../core/evidence/document.ts";
 import type { Cell, EvidenceMap, OperationEvidence } from "../../../core/evidence/schema.ts";
 import { problemBlock } from "../../../core/reports/problem_document.ts";
-import type { RunRequest } from "../../../core/suite/selection.ts";
 import { editBinding, openBinding, rerunBinding, sendingBinding } from "../../actions.ts";
 import type { Binding } from "../../keymap.ts";
 import { filterFor, listPage, type Route } from "../../page.ts";
@@ -97,20 +96,20 @@ function summaryBlocks(map: EvidenceMap): Block[] {
 
 function mapBindings(session: Session, { next }: EvidenceMap, operation?: string): Binding[] {
   const { env, variables, parallel } = session.state.options;
-  const review = (audit?: RunRequest) => () => {
-    session.architect.propose({ from: "survivors", operation, audit });
+  const review = (isFresh: boolean) => () => {
+    session.architect.propose({ from: "survivors", operation, isFresh, run: { env, variables, parallel } });
     session.dispatch({ kind: "open", route: reviewPage });
   };
   const auditing = architectBinding(
     session,
     { keys: ["S"], label: "Run all tests, and audit their assertion strength", hint: "audit asserts" },
-    review({ env, variables, parallel }),
+    review(true),
   );
   return [
     architectBinding(
       session,
       { keys: ["s"], label: "Review asserts for the surviving mutants", hint: "survivors" },
-      review(),
+      review(false),
     ),
     sendingBinding(session, auditing),
     {
