@@ -29,13 +29,14 @@ export interface Grant {
 
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
-const PROGRAM = "<the program's own folder>";
 const HOST = "<the one host that it is started for>";
 const SCOPE = "<its own port, and the hosts in the capture scope>";
 const NAMED = "<the files named on the command line>";
 const OUTPUT = "<what --output names, in the project>";
 const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
 export const LOOPBACK = "127.0.0.1";
+/** Every worker may read the bundle's folder, because Deno counts loading a chunk by a computed name as reading it. */
+const OWN_CODE = import.meta.dirname ? [import.meta.dirname] : [];
 
 /** Loading a policy may cache and pin its remote imports. */
 const LOADS_POLICY = { read: [PROJECT], write: [`${STATE_FOLDER}/`, LOCK_FILE], env: true } satisfies Grant;
@@ -66,7 +67,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     write: [...RUNS_TESTS.write, ...GENERATED, `${MOCKS_FOLDER}/`],
     workers: ["hurl", "download"],
   },
-  map: { read: [PROJECT, PROGRAM], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
+  map: { read: [PROJECT], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
@@ -126,11 +127,10 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
   // Deno would read an empty list as "everything".
   const only = (items: string[] | undefined) => items?.length ? items : false;
   return {
-    read: only(
-      grant.read?.flatMap((path) =>
-        path === NAMED ? namedPaths(launch) : path === PROGRAM ? import.meta.dirname ?? [] : place(path)
-      ),
-    ),
+    read: only([
+      ...OWN_CODE,
+      ...grant.read?.flatMap((path) => path === NAMED ? namedPaths(launch) : place(path)) ?? [],
+    ]),
     write: only(
       grant.write?.flatMap((path) => path === OUTPUT ? outputPaths(launch) : path).flatMap(withStaging).map(place),
     ),
