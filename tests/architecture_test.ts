@@ -1,18 +1,11 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
+import { ENTRIES } from "../cli/tasks/bundle.ts";
 import { generatedDocs } from "../cli/tasks/generated_docs.ts";
+import manifest from "../deno.json" with { type: "json" };
 import { filesUnder, SOURCE_ROOT } from "./support/files.ts";
 
 const read = (path) => Deno.readTextFileSync(`${SOURCE_ROOT}/${path}`);
-const ENTRIES = [
-  "main.ts",
-  "cli/entry.ts",
-  "workers/hurl/entry.ts",
-  "workers/download/entry.ts",
-  "workers/engine/entry.ts",
-  "workers/proxy/entry.ts",
-  "workers/llm/entry.ts",
-];
 
 /** Each source file's imports, as paths from the root or package specifiers. `deno info` does not follow workers. */
 const graph = new Map(ENTRIES.flatMap((entry) => {
@@ -95,7 +88,7 @@ Deno.test("Studio does no I/O of its own, and its engine starts before Ink loads
 
 Deno.test("the layout has its fixed top level, and no unused, barrel or utils file", () => {
   const top = [...Deno.readDirSync(SOURCE_ROOT)].filter(({ name, isDirectory }) =>
-    isDirectory && !name.startsWith(".")
+    isDirectory && !name.startsWith(".") && !manifest.exclude.includes(name)
   );
   assert.deepEqual(top.map(({ name }) => name).sort(), ["cli", "core", "docs", "fixtures", "tests", "tui", "workers"]);
   const sources = ["cli/", "core/", "tui/", "workers/"].flatMap((folder) => filesUnder(SOURCE_ROOT, folder)).filter((

@@ -1,4 +1,4 @@
-// Writes what the npm package holds. npm runs this before it packs a checkout or installs a git URL.
+// Writes what the npm package holds.
 import { join } from "node:path";
 import { attempt } from "../../core/platform/os_error.ts";
 import { bundle, SOURCE, writeLauncher } from "./bundle.ts";
