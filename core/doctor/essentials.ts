@@ -1,6 +1,6 @@
 // The two things without which no run starts.
 import { counted } from "../document/wording.ts";
-import { type HurlSupport, hurlSupport } from "../hurl/version.ts";
+import { describeHurl, type HurlSupport, hurlSupport } from "../hurl/version.ts";
 import { loadPolicy, type Policy } from "../policy/load.ts";
 import { RemoteImports } from "../policy/remote_imports.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
@@ -32,6 +32,6 @@ export async function checkEssentials({ files, download, hurl }: RunPorts): Prom
     if (policy) await contractFor(files, policy);
     return loaded;
   });
-  const hurlCheck = support.problem ? unwell("warn", [support.problem]) : ok(`version ${support.version}`);
+  const hurlCheck = support.problem ? unwell("warn", [support.problem]) : ok(describeHurl(support.version ?? ""));
   return { policy, policyCheck, program, support, hurlCheck };
 }

@@ -1,6 +1,8 @@
 import type { Problem } from "../problems/problem.ts";
 
-export const MINIMUM_HURL = "6.1.1";
+/** The releases on which the end-to-end tests have passed, oldest first: `./dev test-hurl VERSION`. */
+const TESTED_HURLS = ["6.1.1", "7.1.0", "8.0.1"] as const;
+export const MINIMUM_HURL = TESTED_HURLS[0];
 
 export interface HurlSupport {
   compatibility: "compatible" | "missing" | "unsupported" | "unparsable";
@@ -30,6 +32,12 @@ export function hurlSupport(versionLine: string | undefined, program?: string): 
     return { compatibility: "unsupported", version, problem };
   }
   return { compatibility: "compatible", version };
+}
+
+/** A release above the floor is used, but only a tested one goes without remark. */
+export function describeHurl(version: string): string {
+  const isTested = TESTED_HURLS.some((tested) => tested === version);
+  return `version ${version}${isTested ? "" : `; Entroping is tested only with ${TESTED_HURLS.join(", ")}`}`;
 }
 
 function order(version: string): number {
