@@ -52,8 +52,13 @@ const RUNS_TESTS = {
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
   run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
-  report: { ...RUNS_TESTS, read: [PROJECT, NAMED], write: [...RUNS_TESTS.write, OUTPUT], workers: ["download"] },
-  [DEEPENING]: { ...RUNS_TESTS, workers: [...RUNS_TESTS.workers, "proxy"] },
+  report: {
+    ...RUNS_TESTS,
+    read: [PROJECT, NAMED],
+    write: [...RUNS_TESTS.write, OUTPUT],
+    workers: ["download"],
+  },
+  [DEEPENING]: { ...RUNS_TESTS, read: [PROJECT], workers: [...RUNS_TESTS.workers, "proxy"] },
   policy: {
     ...LOADS_POLICY,
     write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],
@@ -92,7 +97,13 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     env: true,
   },
   /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
-  demo: { read: [PROJECT], write: [PROJECT], net: [LOOPBACK], env: true, workers: ["hurl", "engine", "desktop"] },
+  demo: {
+    read: [PROJECT],
+    write: [PROJECT],
+    net: [LOOPBACK],
+    env: true,
+    workers: ["hurl", "engine", "desktop"],
+  },
   complete: { read: [PROJECT], env: true },
 };
 

@@ -103,20 +103,16 @@ export function gridBlocks(map: EvidenceMap): Block[] {
 /** One cell, with the tests and lines that showed it. */
 export function cellBlocks(map: EvidenceMap, operation: OperationEvidence, cell: Cell): Block[] {
   const { status, property, reason, remedy, proofs, proof_count } = cell;
-  const rows = proofs.map((proof) => {
+  const lines = proofs.flatMap((proof) => {
     const look = proof.stale || proof.result === "unjudged" ? undefined : LOOKS[proof.result];
-    const said = proof.stale ? `out of date: ${proof.stale}` : proof.detail ?? "";
-    return [
-      look ? toned(look.tone, look.mark) : toned("muted", "–"),
-      placeOf(proof),
-      toned("muted", moment(proof.at)),
-      said,
-    ];
+    const said = proof.stale ? `out of date: ${proof.stale}` : proof.detail;
+    const mark = look ? toned(look.tone, look.mark) : toned("muted", "–");
+    return [paragraph(mark, ` ${placeOf(proof)}  `, toned("muted", moment(proof.at))), fields([["", said]])];
   });
   return [
     paragraph(statusSpan(status), " ", { text: routeOf(operation), strong: true }, ` · ${labelOf(map, property)}`),
     fields([["why", status === "fail" ? undefined : reason], ["next", remedy]]),
-    ...table(["", "", "", ""], rows),
+    ...lines,
     ...proof_count > proofs.length
       ? [paragraph(toned("muted", `… and ${counted(proof_count - proofs.length, "more request")}.`))]
       : [],

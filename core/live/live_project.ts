@@ -3,10 +3,12 @@ import { type Problem, problemsOf } from "../problems/problem.ts";
 import {
   ENVS_FOLDER,
   EVENT_LOG,
+  EVIDENCE_FOLDER,
   HISTORY,
   LATEST_RUN,
   LOCK_FILE,
   POLICY_FILE,
+  STRENGTH_STORE,
   SUITES_FOLDER,
   TESTS_FOLDER,
 } from "../project/layout.ts";
@@ -67,7 +69,10 @@ export class LiveProject {
     using log = new LogFollower(files, (id) => this.#ownRuns.has(id));
     const readPolicy = async () => {
       await this.#guard("policy", () => this.#examine());
-      await this.#guard("watch", () => watcher.include(FOLDERS, [EVENT_LOG, ...this.#policyFiles]));
+      await this.#guard(
+        "watch",
+        () => watcher.include(FOLDERS, [EVENT_LOG, `${EVIDENCE_FOLDER}/*`, ...this.#policyFiles]),
+      );
     };
     const readLog = () => this.#guard("log", () => log.read().forEach((events) => this.#pass("elsewhere", events)));
 
@@ -92,6 +97,7 @@ export class LiveProject {
       }
       await readLog();
       if (isTouched(changed, LATEST_RUN)) await this.#guard("report", () => this.#readReport());
+      if (within(EVIDENCE_FOLDER) || isTouched(changed, STRENGTH_STORE)) this.#tell({ evidenceAt: Date.now() });
       if (isTouched(changed, HISTORY)) this.#tell({ history: readHistory(this.ports().files) });
     }
   }

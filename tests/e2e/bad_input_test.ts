@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { startApi } from "../support/api.ts";
 import { filesUnder, writeFiles } from "../support/files.ts";
-import { finish, fromSource, gets, policy, processesWith, project, until } from "../support/project.ts";
+import { canMount, finish, fromSource, gets, policy, processesWith, project, until } from "../support/project.ts";
 
 const REPORTS = "--report json --report junit --report html";
 
@@ -159,11 +159,7 @@ function onSmallDisk(app, folder, kilobytes, args) {
   ]);
 }
 
-const canMount = Deno.build.os === "linux" &&
-  new Deno.Command("sh", { args: ["-c", "unshare --map-root-user --mount mount -t tmpfs tmpfs /mnt"] }).outputSync()
-    .success;
-
-Deno.test("a full disk is named, and the earlier reports stay whole", { ignore: !canMount }, async () => {
+Deno.test("a full disk is named, and the earlier reports stay whole", { ignore: !canMount() }, async () => {
   await using api = startApi();
   using app = await withEarlierRun(api);
   app.write(Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`tests/t${at}.hurl`, gets("/a")])));
@@ -186,4 +182,18 @@ Deno.test("a reader that goes away does not stop the run", async () => {
   const child = app.start("run --report json");
   await Promise.all([child.stdout.cancel(), child.stderr.cancel()]);
   assert.deepEqual([(await child.status).code, app.json("reports/run-latest.json").summary.passed], [0, 1]);
+});
+
+Deno.test("output that a full disk loses fails the command", { ignore: Deno.build.os !== "linux" }, async () => {
+  using app = project();
+  const { code, err } = await app.exec(["sh", "-c", '"$@" > /dev/full', "sh", ...fromSource(), "config", "schema"]);
+  assert.deepEqual([code, err], [1, "error: cannot write the output: the disk is full\n"]);
+});
+
+Deno.test("a spec whose brackets close under their keys, as formatters write them, is read", async () => {
+  using app = project({
+    "qanstitution.yaml": "project: p\nsources: { spec: a.yaml }\n",
+    "a.yaml": "openapi: 3.1.0\ninfo: {\n  title: a,\n}\npaths:\n  /a: {\n    get: {},\n  }\n",
+  });
+  assert.match((await app.entroping("architect audit")).out, /0 of 1 operation/);
 });

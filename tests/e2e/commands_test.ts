@@ -91,7 +91,7 @@ Deno.test("the demo passes, then catches a fault, and can be kept and played wit
   using app = project();
   const { code, out } = await app.entroping("demo");
   assert.deepEqual([code, filesUnder(app.root)], [0, []]);
-  assert.match(out, /6 passed[^]*Gate no_password_hashes failed[^]*1 failed · 5 passed/);
+  assert.match(out, /7 passed[^]*Gate no_password_hashes failed[^]*1 failed · 6 passed/);
   assert.equal((await app.entroping("demo --keep shop")).code, 0);
   assert.match((await app.entroping("demo --keep shop")).err, /shop is not empty/);
 
@@ -164,6 +164,7 @@ Deno.test("tasks act on the folder they were typed in, and so does the installed
     assert.equal(code, 0, all);
   }
   assert(app.has("reports/run-latest.html"));
+  assert.match((await installed("report", "evidence")).all, /NOT EXERCISED/);
   app.write({ "tests/a.har": har([["GET", `${api.url}/a`]]) });
   await installed("import", "har", "a.har", "--target", api.url);
   const { all } = await installed("map", "--export", "png");
