@@ -1,7 +1,7 @@
 import type { Problem } from "../problems/problem.ts";
 
 /** The releases on which the end-to-end tests have passed, oldest first: `./dev test-hurl VERSION`. */
-const TESTED_HURLS = ["6.1.0", "6.1.1", "7.1.0", "8.0.1"] as const;
+const TESTED_HURLS = ["6.1.1", "7.1.0", "8.0.1"] as const;
 export const MINIMUM_HURL = TESTED_HURLS[0];
 
 export interface HurlSupport {
