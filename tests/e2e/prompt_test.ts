@@ -259,7 +259,7 @@ Deno.test("the auditor's errors fail the audit, and the bundle gathers every rol
   assert.deepEqual([audit.code, review.findings.map(({ grounded }) => grounded), review.tests_shown], [
     1,
     [true, false],
-    6,
+    7,
   ]);
   assert.match(model.shown(), /no test of a refusal[^]*### tests\/health.hurl/);
   const bundle = async (more = "") => {
