@@ -29,14 +29,14 @@ export interface Grant {
 
 const PROJECT = "./";
 const SCRATCH = "<temporary folder>";
-/** For the chunks that an installed command loads only when it needs them. */
-const PROGRAM = "<the program's own folder>";
 const HOST = "<the one host that it is started for>";
 const SCOPE = "<its own port, and the hosts in the capture scope or one dependency>";
 const NAMED = "<the files named on the command line>";
 const OUTPUT = "<what --output names, in the project>";
 const HURL = "<hurl and hurlfmt, on PATH or where the policy says>";
 export const LOOPBACK = "127.0.0.1";
+/** Every worker may read the bundle's folder, because Deno counts loading a chunk by a computed name as reading it. */
+const OWN_CODE = import.meta.dirname ? [import.meta.dirname] : [];
 
 /** Loading a policy may cache and pin its remote imports. */
 const LOADS_POLICY = { read: [PROJECT], write: [`${STATE_FOLDER}/`, LOCK_FILE], env: true } satisfies Grant;
@@ -51,14 +51,14 @@ const RUNS_TESTS = {
 } satisfies Grant;
 
 export const COMMAND_GRANTS: Record<string, Grant> = {
-  run: { ...RUNS_TESTS, read: [PROJECT, NAMED, PROGRAM] },
+  run: { ...RUNS_TESTS, read: [PROJECT, NAMED] },
   report: {
     ...RUNS_TESTS,
-    read: [PROJECT, NAMED, PROGRAM],
+    read: [PROJECT, NAMED],
     write: [...RUNS_TESTS.write, OUTPUT],
     workers: ["download"],
   },
-  [DEEPENING]: { ...RUNS_TESTS, read: [PROJECT, PROGRAM], workers: [...RUNS_TESTS.workers, "proxy"] },
+  [DEEPENING]: { ...RUNS_TESTS, read: [PROJECT], workers: [...RUNS_TESTS.workers, "proxy"] },
   policy: {
     ...LOADS_POLICY,
     write: [...LOADS_POLICY.write, `${FIXTURES_FOLDER}/`, OUTPUT],
@@ -73,7 +73,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
     write: [...RUNS_TESTS.write, ...GENERATED, `${MOCKS_FOLDER}/`],
     workers: ["hurl", "download"],
   },
-  map: { read: [PROJECT, PROGRAM], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
+  map: { read: [PROJECT], write: [`${STATE_FOLDER}/`, `${REPORTS_FOLDER}/`], env: true },
   /** It only draws. The desktop opens the user's editor and clipboard. */
   studio: { env: true, workers: ["engine", "viewer", "desktop"] },
   doctor: { ...LOADS_POLICY, workers: ["hurl", "download"] },
@@ -98,7 +98,7 @@ export const COMMAND_GRANTS: Record<string, Grant> = {
   },
   /** Its project is the folder it makes: inside the temporary folder, or the one that --keep names. */
   demo: {
-    read: [PROJECT, PROGRAM],
+    read: [PROJECT],
     write: [PROJECT],
     net: [LOOPBACK],
     env: true,
@@ -139,11 +139,10 @@ export function permissionsFor(grant: Grant, launch: Launch, request?: WorkerReq
   // Deno would read an empty list as "everything".
   const only = (items: string[] | undefined) => items?.length ? items : false;
   return {
-    read: only(
-      grant.read?.flatMap((path) =>
-        path === NAMED ? namedPaths(launch) : path === PROGRAM ? import.meta.dirname ?? [] : place(path)
-      ),
-    ),
+    read: only([
+      ...OWN_CODE,
+      ...grant.read?.flatMap((path) => path === NAMED ? namedPaths(launch) : place(path)) ?? [],
+    ]),
     write: only(
       grant.write?.flatMap((path) => path === OUTPUT ? outputPaths(launch) : path).flatMap(withStaging).map(place),
     ),
