@@ -1,3 +1,5 @@
+import { randomInt } from "node:crypto";
+
 /**
  * A loopback API that logs what it receives. `routes` answer by path; otherwise `/status/N` answers N, `/wait/MS`
  * waits, `/hang` never answers, and anything else answers 200 with its path.
@@ -38,10 +40,15 @@ export function startApi(routes = {}) {
   };
 }
 
-/** A loopback URL on which nothing listens. */
+/** A loopback URL on which nothing listens. Its port is below those that the system hands to other tests' servers. */
 export function deadUrl() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return `http://127.0.0.1:${listener.addr.port}`;
+  try {
+    using listener = Deno.listen({ hostname: "127.0.0.1", port: randomInt(10_000, 30_000) });
+    return `http://127.0.0.1:${listener.addr.port}`;
+  } catch (error) {
+    if (error instanceof Deno.errors.AddrInUse) return deadUrl();
+    throw error;
+  }
 }
 
 export function redirectTo(location) {
