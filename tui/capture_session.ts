@@ -2,7 +2,7 @@ import { counted } from "../core/document/wording.ts";
 import type { TrafficQuery } from "../core/live/traffic.ts";
 import { problemsOf } from "../core/problems/problem.ts";
 import type { CaptureRequest } from "../core/traffic/capture.ts";
-import { whyNothing } from "../core/traffic/capture_document.ts";
+import { DROPPING, whyNothing } from "../core/traffic/capture_document.ts";
 import type { FreezeRequest } from "../core/traffic/freeze/freeze.ts";
 import type { Session } from "./session.ts";
 import type { Capture } from "./state/capture.ts";
@@ -38,9 +38,7 @@ export class CaptureSession {
         return onStart(event.start.sessionId);
       }
       const hasDropped = event.counts.dropped > 0 && !this.session.state.capture.recording?.counts?.dropped;
-      const [news] = hasDropped
-        ? ["The store is at its limit, so the oldest exchanges are being dropped."]
-        : event.incidents;
+      const [news] = hasDropped ? [DROPPING] : event.incidents;
       update({ counts: event.counts });
       if (news) this.session.say("warn", news);
     }).then((counts) => {

@@ -5,6 +5,7 @@ import type { Download } from "../core/policy/remote_imports.ts";
 import { ProblemError } from "../core/problems/problem.ts";
 import type { CapturePorts } from "../core/traffic/capture.ts";
 import type { Proxy } from "../core/traffic/proxy.ts";
+import { hostAndPortOf } from "../core/traffic/scope.ts";
 import { type FromWorker, type Launch, type ServiceRequest, type ToWorker, workerScope } from "./protocol.ts";
 import { connect, type Connection, type Remote, serve } from "./rpc.ts";
 
@@ -95,9 +96,9 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
       return hurl.api;
     },
     proxy: (listensOn, reach) => open<Proxy>({ worker: "proxy", listensOn, reach }),
-    model: (url) => open<Model>({ worker: "llm", host: hostAndPortOf(url) }),
+    model: (url) => open<Model>({ worker: "llm", host: hostAndPortOf(new URL(url)) }),
     async download(url, limitBytes) {
-      using worker = open<{ download: Download }>({ worker: "download", host: hostAndPortOf(url) });
+      using worker = open<{ download: Download }>({ worker: "download", host: hostAndPortOf(new URL(url)) });
       return await worker.api.download(url, limitBytes);
     },
   } satisfies Omit<Host, keyof Launch>;
@@ -109,9 +110,4 @@ function link(inBackground: boolean, onStart: (host: Host, port: MessagePort) =>
     } else if (message.type === "lost") disconnect(message.id, message.reason);
     else onStart({ ...message.launch, ...services }, message.port);
   };
-}
-
-function hostAndPortOf(url: string): string {
-  const { hostname, port, protocol } = new URL(url);
-  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }

@@ -22,11 +22,13 @@ jobs:
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: sudo apt-get update && sudo apt-get install -y tmux
       - run: ./dev test tests/e2e/install_test.ts
-      - run: ./dev pack
+      - run: ./dev pack && cp dist/npm/NOTICES.txt dist/
       - uses: actions/upload-artifact@v4
         with:
           name: package
-          path: dist/*.tgz
+          path: |
+            dist/*.tgz
+            dist/NOTICES.txt
           if-no-files-found: error
 
   binary:

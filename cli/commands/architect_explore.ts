@@ -9,7 +9,7 @@ import { withProgress } from "../reporters/progress.ts";
 const CANCELLED_EXIT_CODE = 130;
 
 export async function run(
-  options: ExploreRequest & { variable?: ExploreRequest["variables"] },
+  options: ExploreRequest,
   host: Host,
 ): Promise<number> {
   const files = new ProjectFiles(host.root);
@@ -20,7 +20,7 @@ export async function run(
   const exploration = await withProgress(
     host,
     (onProgress, clear) =>
-      explore({ ...options, variables: options.variable, context }, { ...host, files, onProgress }, (event) => {
+      explore({ ...options, context }, { ...host, files, onProgress }, (event) => {
         clear();
         output.print(...eventBlocks(event));
       }),

@@ -6,18 +6,17 @@ import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 import { withProgress } from "../reporters/progress.ts";
 
-interface Options extends Pick<StrengthRequest, "env" | "parallel" | "minScore"> {
-  variable?: [string, string][];
+interface Options extends Pick<StrengthRequest, "env" | "variables" | "parallel" | "minScore"> {
   tag?: string[];
   operationId?: string[];
   output: "text" | "md" | "json";
 }
 
 export async function audit(paths: string[], options: Options, host: Host): Promise<number> {
-  const { variable: variables, tag: tags, operationId: operationIds, output: format } = options;
+  const { tag: tags, operationId: operationIds, output: format } = options;
   const files = new ProjectFiles(host.root);
   const projectPaths = paths.map((path) => files.relativize(path, host.cwd));
-  const request = { ...options, paths: projectPaths, variables, tags, operationIds };
+  const request = { ...options, paths: projectPaths, tags, operationIds };
   // A teardown must get to run after a Ctrl-C.
   host.lingerWhen(() => true);
   const model = await withProgress(host, (tell) => auditStrength(request, { ...host, files }, host.signal, tell));

@@ -1,7 +1,7 @@
 import { paragraph, toned } from "../../core/document/blocks.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { policyJsonSchema } from "../../core/policy/json_schema.ts";
-import { loadPolicy } from "../../core/policy/load.ts";
+import { loadPolicy, policyOf } from "../../core/policy/load.ts";
 import { RemoteImports } from "../../core/policy/remote_imports.ts";
 import { LOCK_FILE } from "../../core/project/layout.ts";
 import { policyDocument } from "../../core/reports/policy_document.ts";
@@ -11,7 +11,7 @@ import { Output } from "../output.ts";
 
 export async function list(host: Host): Promise<number> {
   const files = new ProjectFiles(host.root);
-  const policy = await loadPolicy(files, new RemoteImports(files, host.download));
+  const policy = await policyOf({ ...host, files });
   new Output(Deno.stdout, host.shell).print(...policyDocument(policy, new Date()));
   return 0;
 }

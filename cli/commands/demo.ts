@@ -68,7 +68,7 @@ async function inStudio({ url, faults }: Shop, host: Host): Promise<number> {
         session.say("warn", `The shop's faults: ${[...faults].join(", ") || "none"}. Press a to run the tests.`);
       },
     }));
-  return (await import("./studio.ts")).studio({ variable: [["base_url", url]], extraBindings }, host);
+  return (await import("./studio.ts")).studio({ variables: [["base_url", url]], extraBindings }, host);
 }
 
 async function tour(shop: Shop, kept: string | undefined, host: Host, output: Output): Promise<number> {

@@ -1,4 +1,4 @@
-import { evidenceMap, evidenceReport } from "../../core/evidence/evidence.ts";
+import { evidenceMap, evidenceReport, type EvidenceRequest } from "../../core/evidence/evidence.ts";
 import { deepen } from "../../core/evidence/experiments/deepen.ts";
 import { saveMap } from "../../core/evidence/saved.ts";
 import type { Experiment } from "../../core/project/layout.ts";
@@ -7,10 +7,7 @@ import type { Format } from "../../core/reports/report.ts";
 import type { Host } from "../../workers/host.ts";
 import { portsOf, show } from "./report_making.ts";
 
-interface EvidenceOptions {
-  env?: string;
-  variable?: [string, string][];
-  baseRef?: string;
+interface EvidenceOptions extends EvidenceRequest {
   save?: boolean;
   /** Given exactly with --deepen. */
   timeLimit?: number;
@@ -19,7 +16,7 @@ interface EvidenceOptions {
 }
 
 export async function evidence(options: EvidenceOptions, host: Host): Promise<number> {
-  const { env, variable: variables, baseRef, timeLimit, experiment } = options;
+  const { env, variables, baseRef, timeLimit, experiment } = options;
   const [request, ports] = [{ env, variables, baseRef }, { ...host, ...portsOf(host) }];
   const map = timeLimit
     ? await deepen({ ...request, timeLimit, experiment }, ports, host.signal)

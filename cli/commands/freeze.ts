@@ -11,11 +11,11 @@ import { Output } from "../output.ts";
 const MOST_LISTED = 30;
 
 export async function freeze(
-  options: FreezeRequest & { variable?: [string, string][]; force?: boolean; dryRun?: boolean },
+  options: FreezeRequest & { force?: boolean; dryRun?: boolean },
   host: Host,
 ): Promise<number> {
   const files = new ProjectFiles(host.root);
-  const plan = await planFreeze({ ...options, variables: options.variable }, { ...host, files });
+  const plan = await planFreeze(options, { ...host, files });
   if (host.signal.aborted) return 1;
   const edited = plan.changes.filter(({ kind }) => kind === "edited");
   if (edited.length > 0 && !options.force && !options.dryRun) {

@@ -52,13 +52,13 @@ export function record(options: RecordRequest, host: Host): Promise<number> {
 }
 
 export function checkTraffic(
-  options: TrafficRequest & Candidate & { variable?: [string, string][] },
+  options: TrafficRequest & Candidate,
   host: Host,
 ): Promise<number> {
   return judging(host, async (ports, inProject, output) => {
     const { checkTraffic, isClear, trafficCheckDocument } = await import("../../core/policy/offline/check_traffic.ts");
     const check = await checkTraffic(
-      { ...options, policy: inProject(options.policy), variables: options.variable },
+      { ...options, policy: inProject(options.policy) },
       ports,
     );
     output.print(...trafficCheckDocument(check));

@@ -22,6 +22,7 @@ interface RunOptions extends
   Pick<
     RunRequest,
     | "env"
+    | "variables"
     | "suite"
     | "tagExpression"
     | "changedFrom"
@@ -31,7 +32,6 @@ interface RunOptions extends
     | "shard"
     | "driftCheck"
   > {
-  variable?: [string, string][];
   tag?: string[];
   operationId?: string[];
   report?: ReportFormat[];
@@ -43,10 +43,10 @@ interface RunOptions extends
 }
 
 export async function run(paths: string[], options: RunOptions, host: Host): Promise<number> {
-  const { variable: variables, tag: tags, operationId: operationIds, report: reports } = options;
+  const { tag: tags, operationId: operationIds, report: reports } = options;
   const files = new ProjectFiles(host.root);
   const projectPaths = paths.map((path) => files.relativize(path, host.cwd));
-  const request: RunRequest = { ...options, paths: projectPaths, variables, tags, operationIds, reports };
+  const request: RunRequest = { ...options, paths: projectPaths, tags, operationIds, reports };
   if (request.shard && options.timings !== undefined) {
     const { tests } = parseRunReport(readNamed(options.timings, host.cwd, REPORT_SIZE_LIMIT), options.timings);
     request.shard = { ...request.shard, timings: timingsOf(tests) };

@@ -6,8 +6,7 @@ import type { Engine } from "../../workers/engine/api.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
 
-interface StudioOptions extends Omit<RunOptions, "variables">, Pick<StudioPorts, "extraBindings"> {
-  variable?: [string, string][];
+interface StudioOptions extends RunOptions, Pick<StudioPorts, "extraBindings"> {
   readOnly?: boolean;
 }
 
@@ -17,7 +16,7 @@ export async function studio(options: StudioOptions, host: Host): Promise<number
     new Output(Deno.stderr, host.shell).write('error: Studio needs a terminal; without one, use "entroping run".\n');
     return 1;
   }
-  const { env, parallel, watch, sendTraffic, variable: variables, readOnly = false, extraBindings } = options;
+  const { env, parallel, watch, sendTraffic, variables, readOnly = false, extraBindings } = options;
   const { api: desktop } = host.open<Desktop>({ worker: "desktop" });
   const left = Promise.withResolvers<string[][]>();
   const session = new Session({ env, parallel, watch, sendTraffic, variables }, {

@@ -1,12 +1,17 @@
 import { paragraph, toned } from "../../core/document/blocks.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { capture, type CaptureRequest, type CaptureStart } from "../../core/traffic/capture.ts";
-import { captureFigures, captureSteps, rowLine, whyNothing } from "../../core/traffic/capture_document.ts";
+import {
+  captureFigures,
+  captureSteps,
+  DROPPING,
+  rowLine,
+  USUAL_PROXY_PORT,
+  whyNothing,
+} from "../../core/traffic/capture_document.ts";
 import type { Desktop } from "../../workers/desktop.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
-
-const DEFAULT_PORT = 8080;
 
 /** With a command, everything that is printed goes to stderr, and the exit code is the command's. */
 export async function watch(command: string[], options: Partial<CaptureRequest>, host: Host): Promise<number> {
@@ -18,7 +23,7 @@ export async function watch(command: string[], options: Partial<CaptureRequest>,
   let hasDropped = false;
   // Searching a long session for secrets that were recognised late takes a while, and must not be cut short.
   host.lingerWhen(() => true);
-  const request = { ...options, port: options.port ?? (hasCommand && !options.reverse ? 0 : DEFAULT_PORT) };
+  const request = { ...options, port: options.port ?? (hasCommand && !options.reverse ? 0 : USUAL_PROXY_PORT) };
   const counts = await capture(request, { ...host, files: new ProjectFiles(host.root) }, (event) => {
     if (event.kind === "started") {
       start = event.start;
@@ -34,9 +39,7 @@ export async function watch(command: string[], options: Partial<CaptureRequest>,
       );
       return void running.catch(() => {});
     }
-    const dropping = event.counts.dropped > 0 && !hasDropped
-      ? ["The store is at its limit, so the oldest exchanges are being dropped. See capture in the policy."]
-      : [];
+    const dropping = event.counts.dropped > 0 && !hasDropped ? [DROPPING] : [];
     hasDropped = event.counts.dropped > 0;
     output.print(
       ...event.rows.map((row) => paragraph(...rowLine(row, start?.scope.target))),

@@ -31,12 +31,25 @@ export function bundle(folder: string): string[] {
   for (const path of modules) {
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(CHUNK_IMPORT, "import(String($1))"));
   }
+  Deno.writeTextFileSync(join(folder, "NOTICES.txt"), notices());
   return modules;
 }
 
-export function deno(...args: string[]): void {
-  const { success, stderr } = new Deno.Command(Deno.execPath(), { args, cwd: SOURCE }).outputSync();
+/** The libraries' licences ask to go along with their code. */
+function notices(): string {
+  const packages: Record<string, { localPath?: string }> = JSON.parse(deno("info", "--json", "main.ts")).npmPackages;
+  return Object.entries(packages).flatMap(([name, { localPath: cwd }]) =>
+    cwd
+      ? globSync("{LICEN[CS]E,[Ll]icen[cs]e,NOTICE}*", { cwd })
+        .map((file) => `== ${name} ==\n\n${Deno.readTextFileSync(join(cwd, file)).trim()}\n`)
+      : []
+  ).join("\n");
+}
+
+export function deno(...args: string[]): string {
+  const { success, stdout, stderr } = new Deno.Command(Deno.execPath(), { args, cwd: SOURCE }).outputSync();
   if (!success) throw new Error(new TextDecoder().decode(stderr).trim());
+  return new TextDecoder().decode(stdout);
 }
 
 /** `setUp` is shell code that sets `deno` and `library`. */

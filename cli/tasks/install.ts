@@ -2,6 +2,7 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { shellWord } from "../../core/document/wording.ts";
 import { attempt } from "../../core/platform/os_error.ts";
 import { ProblemError } from "../../core/problems/problem.ts";
 import { bundle, SOURCE, writeLauncher } from "./bundle.ts";
@@ -24,12 +25,8 @@ function install(root: string): void {
   rmSync(library, { recursive: true, force: true });
   Deno.renameSync(staged, library);
 
-  const path = hurl ? `PATH="$PATH:"${shellQuote(dirname(hurl))}` : "";
-  writeLauncher(join(root, "bin/entroping"), `deno=${shellQuote(deno)}\nlibrary=${shellQuote(library)}\n${path}`);
-}
-
-function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
+  const path = hurl ? `PATH="$PATH:"${shellWord(dirname(hurl))}` : "";
+  writeLauncher(join(root, "bin/entroping"), `deno=${shellWord(deno)}\nlibrary=${shellWord(library)}\n${path}`);
 }
 
 runTask(() => {

@@ -5,7 +5,7 @@ import { type Act, outputOption, repeatable, sendTrafficOption, variableOption }
 const FOCUS_OPTIONS = {
   logic: ["changedFrom"],
   auditor: ["prompt", "sendTraffic"],
-  strength: ["env", "variable", "tag", "operationId", "parallel", "minScore"],
+  strength: ["env", "variables", "tag", "operationId", "parallel", "minScore"],
 };
 
 export function defineArchitect(program: Command, act: Act): void {

@@ -41,7 +41,9 @@ export function outputOption(...formats: string[]): Option {
 }
 
 export function variableOption(description = "set a variable; repeatable"): Option {
-  return new Option("--variable <name=value>", description).argParser(repeatable(parseVariable));
+  const option = new Option("--variable <name=value>", description).argParser(repeatable(parseVariable));
+  // Every use case takes them under this name.
+  return Object.assign(option, { attributeName: () => "variables" });
 }
 
 export function sendTrafficOption(): Option {

@@ -15,11 +15,7 @@ export function defineReport(program: Command, act: Act): void {
   const printed = (name: ReportName, description: string) =>
     report.command(name).description(description)
       .addOption(
-        new Option("--output <format>", "the format; text on a terminal and md elsewhere, unless given").choices([
-          "text",
-          "md",
-          "json",
-        ]),
+        printedFormat(),
       )
       .action((options) => act(async (host) => (await making()).print(name, options, host)));
   const envOption = () => new Option("--env <name>", "match URLs with the variables of envs/NAME.env");
@@ -99,8 +95,7 @@ export function defineReport(program: Command, act: Act): void {
         .choices(EXPERIMENTS),
     )
     .addOption(
-      new Option("--output <format>", "the format; text on a terminal and md elsewhere, unless given")
-        .choices(["text", "md", "json", "html"]),
+      printedFormat("html"),
     )
     .action((options, command: Command) => {
       if (options.deepen && !options.timeLimit) command.error("error: '--deepen' needs '--time-limit <seconds>'");
@@ -137,6 +132,11 @@ function withSources(command: Command): Command {
     .option("--junit <path>", "take them from this JUnit report, unless --run-json is given")
     .option("--drift <path>", "a drift report (default: reports/drift.json, if it is of the same run)")
     .option("--traceability", "add the findings about stories");
+}
+
+function printedFormat(...others: string[]): Option {
+  return new Option("--output <format>", "the format; text on a terminal and md elsewhere, unless given")
+    .choices(["text", "md", "json", ...others]);
 }
 
 function placeOption(what: "path" | "folder", usual: string): Option {

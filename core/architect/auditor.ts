@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
 import { type Block, code, fields, paragraph, toned } from "../document/blocks.ts";
-import { counted } from "../document/wording.ts";
+import { clipped, counted } from "../document/wording.ts";
 import { auditProject } from "../openapi/audit.ts";
 import { HEALTH_MARKS } from "../reports/problem_document.ts";
 import type { ReportKind, ReportPorts } from "../reports/report.ts";
 import type { AgentPorts } from "./agent.ts";
-import { clipped, fitted } from "./grounding/relevance.ts";
+import { fitted } from "./grounding/relevance.ts";
 import { withManifest } from "./manifest.ts";
 import { consult } from "./proposal.ts";
 import { listUpTo, textUpTo } from "./scenario.ts";

@@ -11,7 +11,7 @@ import {
   type Statement,
   writtenOf,
 } from "../hurl/syntax.ts";
-import { FileScope } from "../hurl/variables.ts";
+import { needsOf } from "../hurl/variables.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { isWriting, safetyOf } from "../suite/safety.ts";
 import { uniqueValue } from "../suite/unique.ts";
@@ -58,12 +58,6 @@ export function checkModelHurl(text: string, project: Project, allowed: string, 
   ];
   if (problems.length > 0) throw new ProblemError(problems);
   return credentials;
-}
-
-export function needsOf({ entries }: HurlFile): Set<string> {
-  const scope = new FileScope();
-  for (const entry of entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
-  return new Set(scope.needs.map(({ name }) => name));
 }
 
 function changedKeys(was: Metadata, now: Metadata): string[] {

@@ -1,5 +1,5 @@
 // A scenario as Hurl text. Whatever the model wrote stays text here, but for its {{variables}}.
-import { backticked, encodedLine, jsonPathOf, line, type Part, quoted, unquoted } from "../hurl/write.ts";
+import { backticked, encodedLine, jsonPathOf, line, type Part, quoted, sectionLines, unquoted } from "../hurl/write.ts";
 import { printJson } from "../openapi/generate/print.ts";
 import { Dynamic, type Value } from "../openapi/generate/value.ts";
 import type { Operation } from "../openapi/spec.ts";
@@ -65,7 +65,7 @@ export function printStep(step: Step, operation: Operation | undefined): string 
   const own = headers.filter(({ name }) =>
     !/^content-length$/i.test(name) && !(isForm && /^content-type$/i.test(name))
   );
-  const section = (name: string, lines: string[]) => lines.length > 0 ? [`[${name}]`, ...new Set(lines)] : [];
+  const section = (name: string, lines: string[]) => sectionLines(name, [...new Set(lines)]);
   const pairs = sent.map(({ field, value }): [string, Part[]] => [field, partsIn(String(value ?? ""))]);
   return [
     `${method} ${unquoted([{ variable: "base_url" }, ...partsIn(routePathOf(step)).map(encoded)])}`,

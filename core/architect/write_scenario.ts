@@ -1,7 +1,8 @@
 // From a model's scenario to a test that is sound: traced to its sources, logged in, and within the guard.
-import { parseMessage } from "../hurl/output.ts";
 import { parseHurl } from "../hurl/parse.ts";
 import type { HurlRunner } from "../hurl/runner.ts";
+import { firstRejected } from "../hurl/validity.ts";
+import { needsOf } from "../hurl/variables.ts";
 import { jsonPathOf } from "../hurl/write.ts";
 import { flatten } from "../openapi/flatten.ts";
 import { isOpen } from "../openapi/generate/access.ts";
@@ -11,7 +12,7 @@ import { ProblemError } from "../problems/problem.ts";
 import { isCredentialName } from "../secrets/shapes.ts";
 import { operationsFor } from "./grounding/grounding.ts";
 import type { Sources } from "./grounding/sources.ts";
-import { checkModelHurl, needsOf } from "./guard.ts";
+import { checkModelHurl } from "./guard.ts";
 import { printStep, routePathOf } from "./print_scenario.ts";
 import type { Scenario, Step } from "./scenario.ts";
 
@@ -76,10 +77,8 @@ export function writeScenario(
 
 /** Has hurlfmt parse the text. */
 export async function requireValid(hurl: HurlRunner, text: string): Promise<void> {
-  const rejection = await hurl.validate(text);
-  if (!rejection) return;
-  const { title, detail = title, line } = parseMessage(rejection);
-  throw new ProblemError({ message: `Hurl cannot parse "${text.split("\n")[line - 1]?.trim()}": ${detail}` });
+  const rejection = await firstRejected(hurl, [text]);
+  if (rejection) throw new ProblemError({ message: `Hurl cannot parse "${rejection.source}": ${rejection.detail}` });
 }
 
 /**

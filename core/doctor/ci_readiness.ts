@@ -50,7 +50,6 @@ export async function checkCiReadiness(
       }
       return unwell("error", problems);
     }),
-    provider_free_run: ok("run loads no model and needs no provider key"),
   };
 
   const checks = Object.entries({ ...earlier, ...own }).map(([id, { status, message, problems }]) => ({

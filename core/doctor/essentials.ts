@@ -1,8 +1,7 @@
 // The two things without which no run starts.
 import { counted } from "../document/wording.ts";
 import { describeHurl, type HurlSupport, hurlSupport } from "../hurl/version.ts";
-import { loadPolicy, type Policy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { type Policy, policyOf } from "../policy/load.ts";
 import { verifyGates } from "../replay/verify_gates.ts";
 import { hurlProgramOf } from "../run/connection.ts";
 import { contractFor } from "../run/contract.ts";
@@ -22,7 +21,7 @@ export interface Essentials {
 export async function checkEssentials({ files, download, hurl }: RunPorts): Promise<Essentials> {
   let policy: Policy | undefined;
   const loaded = await checked(async () => {
-    const { document, gates, imports } = policy = await loadPolicy(files, new RemoteImports(files, download));
+    const { document, gates, imports } = policy = await policyOf({ files, download });
     return ok(`${document.project}: ${counted(gates.length, "gate")}, ${counted(imports.length, "import")}`);
   });
   const program = policy && hurlProgramOf(files, policy);

@@ -28,5 +28,14 @@ export function moment(isoTime: string): string {
 }
 
 export function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Calls of entroping, by their arguments, for a POSIX shell. */
+export function commandLine(...calls: string[][]): string {
+  return calls.map((words) => ["entroping", ...words].map(shellWord).join(" ")).join(" && ");
+}
+
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }

@@ -12,6 +12,7 @@ import {
   toned,
 } from "../document/blocks.ts";
 import { counted, elapsed, grouped, moment, someOf } from "../document/wording.ts";
+import { routeOf } from "../openapi/spec.ts";
 import { problemBlock } from "../reports/problem_document.ts";
 import { type Cell, type EvidenceMap, type OperationEvidence, type Proof, type Status, STATUSES } from "./schema.ts";
 
@@ -126,10 +127,6 @@ export function nextBlocks({ next, summary: { operations, fail, not_exercised, b
   if (blocked > 0 && fail > 0) return [paragraph("Mend what fails. The gaps that are left are blocked.")];
   if (blocked > 0) return [paragraph("Only blocked cells remain. Each says what would unblock it.")];
   return [paragraph(fail > 0 ? "No gap is left. Mend what fails." : toned("good", "No gap is left."))];
-}
-
-function routeOf({ method, path }: OperationEvidence): string {
-  return `${method} ${path}`;
 }
 
 export function labelOf({ properties }: EvidenceMap, property: string): string {

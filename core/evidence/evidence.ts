@@ -1,8 +1,9 @@
 // The use case: what the runs have proved of each operation, and what to do next.
 import { loadSpec } from "../openapi/project_spec.ts";
+import { policyOf } from "../policy/load.ts";
 import { POLICY_FILE } from "../project/layout.ts";
 import { latestRun } from "../reports/latest_run.ts";
-import { policyOf, type Report, type ReportPorts } from "../reports/report.ts";
+import type { Report, ReportPorts } from "../reports/report.ts";
 import { environmentPath, loadVariables } from "../suite/environment.ts";
 import type { RunRequest } from "../suite/selection.ts";
 import { changedRows } from "./changed.ts";

@@ -1,5 +1,6 @@
 // What a finished run adds to the evidence.
 import { type Block, paragraph, toned } from "../document/blocks.ts";
+import { commandLine } from "../document/wording.ts";
 import { loadSpec } from "../openapi/project_spec.ts";
 import { ProjectFiles } from "../platform/project_files.ts";
 import { ProblemError, problemsOf } from "../problems/problem.ts";
@@ -9,7 +10,7 @@ import { redactorFor } from "../run/test_secrets.ts";
 import { countLine, countsBlock, gridBlocks, nextBlocks } from "./document.ts";
 import { mapOf } from "./map.ts";
 import { sightingOf } from "./sightings.ts";
-import { commandLine, Survey } from "./survey.ts";
+import { Survey } from "./survey.ts";
 
 export interface RunEvidence {
   line: Block[];

@@ -1,4 +1,5 @@
 // The cells, with all that is known of each: what was seen, and which tests could show more.
+import { commandLine } from "../document/wording.ts";
 import { auditTraffic } from "../openapi/traffic_audit.ts";
 import type { Sighting } from "./ledger.ts";
 import { dependenciesOf, HAPPY, propertiesFor, STRENGTH } from "./properties.ts";
@@ -6,7 +7,7 @@ import { type Hindrance, Prospects } from "./prospects.ts";
 import { NO_SPEC, type Row } from "./rows.ts";
 import type { Proof } from "./schema.ts";
 import { strengthProofs } from "./strength_proofs.ts";
-import { commandLine, type Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 export interface Slot {
   row: Row;

@@ -1,5 +1,6 @@
 // From a survey to the map as plain data.
-import { counted, someOf } from "../document/wording.ts";
+import { commandLine, counted, someOf } from "../document/wording.ts";
+import { remembering } from "../platform/remembering.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { didYouMean } from "../problems/suggest.ts";
 
@@ -8,9 +9,8 @@ import { Grid, type Slot } from "./grid.ts";
 import { meansFor, type Way } from "./means.ts";
 import { callsFor, nextStep, type Outlook, REASONS } from "./next.ts";
 import { dependenciesOf, propertiesOf } from "./properties.ts";
-import { remembering } from "./remembering.ts";
 import type { Cell, EvidenceMap, Proof, Status } from "./schema.ts";
-import { commandLine, type Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 const MOST_PROOFS = 10;
 

@@ -1,4 +1,5 @@
 // For each gap: the cheapest way to close it, or what stands in the way.
+import { commandLine } from "../document/wording.ts";
 import { lacksAuthStatus } from "../openapi/generate/negative.ts";
 import { Overrides } from "../openapi/generate/overrides.ts";
 import type { Operation } from "../openapi/spec.ts";
@@ -9,7 +10,7 @@ import { type Grid, type Slot, verdictOf } from "./grid.ts";
 import { AUTH, BAD_INPUT, CONTRACT, HAPPY, STRENGTH } from "./properties.ts";
 import type { Hindrance } from "./prospects.ts";
 import type { Row } from "./rows.ts";
-import { commandLine, type Survey } from "./survey.ts";
+import type { Survey } from "./survey.ts";
 
 /** The cheapest first. */
 export const WAYS = ["run", "contract", "auth", "generate", "faults", "strength"] as const;

@@ -1,12 +1,11 @@
 import { posix } from "node:path";
-import { counted } from "../document/wording.ts";
+import { commandLine, counted } from "../document/wording.ts";
 import { TESTS_FOLDER } from "../project/layout.ts";
 import { addedTags, MOST_NAMED } from "./generatable.ts";
 import type { Grid, Slot } from "./grid.ts";
 import { deepenCall, type Means, type Way, WAYS } from "./means.ts";
 import type { Row } from "./rows.ts";
 import type { NextStep } from "./schema.ts";
-import { commandLine } from "./survey.ts";
 
 /** Where the command will be typed, and what it is to put first. */
 export interface Outlook {

@@ -1,9 +1,9 @@
 import { pathOf } from "../openapi/audit.ts";
 import { Routes } from "../openapi/routes.ts";
 import { type Operation, shapeOf, type Spec } from "../openapi/spec.ts";
+import { remembering } from "../platform/remembering.ts";
 import type { Variables } from "../suite/environment.ts";
 import { Digests } from "./digests.ts";
-import { remembering } from "./remembering.ts";
 import type { OperationEvidence } from "./schema.ts";
 
 export interface Row extends Pick<OperationEvidence, "id" | "method" | "path" | "origin"> {
@@ -40,8 +40,7 @@ export class Rows {
 
   /** The spec's operation for a path, sent or written. A HEAD proves nothing of a GET. */
   readonly find = remembering((method: string, path: string): Row | undefined => {
-    const operation = this.routes.find(method, path, [this.prefix]) ??
-      this.routes.findSpanning(method, path, [this.prefix]);
+    const operation = this.routes.findOrSpanning(method, path, [this.prefix]);
     return operation?.method === method ? this.#documented.get(operation) : undefined;
   });
 

@@ -1,4 +1,5 @@
 // What a test's result shows, request by request.
+import { clipped } from "../document/wording.ts";
 import type { Entry } from "../hurl/syntax.ts";
 import { writtenOf } from "../hurl/syntax.ts";
 import { pathOf } from "../openapi/audit.ts";
@@ -16,7 +17,7 @@ const DETAIL_LENGTH = 300;
 export function detailOf({ title, expected, actual, detail }: Failure): string {
   const facts = actual === undefined ? detail : `${expected ? `expected ${expected}, ` : ""}got ${actual}`;
   const line = `${title}${facts ? `: ${facts}` : ""}`.replace(/\s+/g, " ");
-  return line.length > DETAIL_LENGTH ? `${line.slice(0, DETAIL_LENGTH).toWellFormed()}…` : line;
+  return clipped(line, DETAIL_LENGTH);
 }
 
 export function stamped(

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { checksumOf } from "../platform/checksum.ts";
 import { MEGABYTE } from "../platform/project_files.ts";
+import { remembering } from "../platform/remembering.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { promiseCaptures } from "../run/setup.ts";
 import { isHurlPath } from "../suite/discover.ts";
@@ -8,7 +9,6 @@ import { MAY_HAVE_INPUTS } from "../suite/gather.ts";
 import { inputsOf } from "../suite/inputs.ts";
 import { loadTest } from "../suite/test_file.ts";
 import type { Sighting, Stamp } from "./ledger.ts";
-import { remembering } from "./remembering.ts";
 import { sourceHashOf } from "./strength/stored.ts";
 import type { Survey } from "./survey.ts";
 

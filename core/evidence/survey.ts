@@ -1,4 +1,3 @@
-import { shellWord } from "../document/wording.ts";
 import type { Spec } from "../openapi/spec.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
@@ -94,8 +93,4 @@ export class Survey {
       ...shown.flatMap((it) => ["--variable", it.join("=")]),
     ];
   }
-}
-
-export function commandLine(...calls: string[][]): string {
-  return calls.map((words) => ["entroping", ...words].map(shellWord).join(" ")).join(" && ");
 }

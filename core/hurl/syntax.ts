@@ -119,6 +119,11 @@ export function capturesOf(entry: Entry): Capture[] {
   return entry.response?.sections.find((section) => section.name === "Captures")?.items ?? [];
 }
 
+/** The names that the entries capture, but for those that are templates. */
+export function capturedBy(entries: Entry[] = []): string[] {
+  return entries.flatMap(capturesOf).flatMap(({ name }) => literalOf(name) ?? []);
+}
+
 export function assertsOf(entry: Entry): Assert[] {
   return entry.response?.sections.find((section) => section.name === "Asserts")?.items ?? [];
 }

@@ -117,10 +117,3 @@ export function renderKnown(
   }
   return { text, complete: true };
 }
-
-/** A double-quoted Hurl string that evaluates to exactly `text`, whatever it holds. */
-export function quote(text: string): string {
-  const escaped = text.replace(/["\\]/g, "\\$&")
-    .replace(/\{(?=\{)|\p{Cc}/gu, (character) => `\\u{${character.charCodeAt(0).toString(16)}}`);
-  return `"${escaped}"`;
-}

@@ -3,12 +3,14 @@ import {
   eachStatement,
   type Entry,
   fieldsOf,
+  type HurlFile,
   literalOf,
   optionOf,
   type Placeholder,
   type Statement,
 } from "./syntax.ts";
-import { FUNCTIONS, quote } from "./template.ts";
+import { FUNCTIONS } from "./template.ts";
+import { quote } from "./write.ts";
 
 /** A variable's characters, and whether Hurl should see them as a number, boolean or null instead of text. */
 export interface Value {
@@ -80,4 +82,11 @@ export class FileScope {
   readonly #use = ({ placeholders }: Statement): void => {
     for (const placeholder of placeholders) if (!this.sets(placeholder.name)) this.needs.push(placeholder);
   };
+}
+
+/** The variables that the file uses without setting them first. */
+export function needsOf({ entries }: HurlFile): Set<string> {
+  const scope = new FileScope();
+  for (const entry of entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
+  return new Set(scope.needs.map(({ name }) => name));
 }

@@ -3,30 +3,43 @@
 export type Part = string | { variable: string };
 export type Pair = [name: string, value: Part[]];
 
-export function spell(parts: Part[], escape: (text: string) => string): string {
-  const merged: Part[] = [];
+/** With neighbouring texts as one. */
+export function merged(parts: Part[]): Part[] {
+  const all: Part[] = [];
   for (const part of parts) {
-    if (typeof part === "string" && typeof merged.at(-1) === "string") merged.push(merged.pop() + part);
-    else merged.push(part);
+    all.push(typeof part === "string" && typeof all.at(-1) === "string" ? all.pop() + part : part);
   }
-  return merged.map((part) => typeof part === "string" ? escape(part) : `{{${part.variable}}}`).join("");
+  return all;
+}
+
+export function spell(parts: Part[], escape: (text: string) => string): string {
+  return merged(parts).map((part) => typeof part === "string" ? escape(part) : `{{${part.variable}}}`).join("");
 }
 
 const coded = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
 
+/** `special` are the characters that take a backslash. */
+function escaping(special: RegExp): (text: string) => string {
+  return (text) => text.replace(special, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded);
+}
+
+const inQuotes = escaping(/["\\]/g);
+
+/** A double-quoted string that evaluates to exactly `text`. */
+export function quote(text: string): string {
+  return `"${inQuotes(text)}"`;
+}
+
 export function quoted(parts: Part[]): string {
-  return `"${spell(parts, (text) => text.replace(/["\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}"`;
+  return `"${spell(parts, inQuotes)}"`;
 }
 
 export function backticked(parts: Part[]): string {
-  return `\`${spell(parts, (text) => text.replace(/[`\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded))}\``;
+  return `\`${spell(parts, escaping(/[`\\]/g))}\``;
 }
 
 export function unquoted(parts: Part[]): string {
-  return spell(parts, (text) => text.replace(/[#\\]/g, "\\$&").replace(/\{(?=\{|$)|\p{Cc}/gu, coded)).replace(
-    /^ | $/g,
-    coded,
-  );
+  return spell(parts, escaping(/[#\\]/g)).replace(/^ | $/g, coded);
 }
 
 export function line([name, value]: Pair): string {
@@ -50,4 +63,9 @@ export function jsonPathOf(path: (string | number)[]): string | undefined {
     typeof step === "number" ? `[${step}]` : /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `['${step}']`
   );
   return `$${spelled.join("")}`;
+}
+
+/** Nothing when there is no line. */
+export function sectionLines(name: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`[${name}]`, ...lines] : [];
 }

@@ -14,8 +14,7 @@ import { auditProject, type AuditReport } from "../openapi/audit.ts";
 import { planBuild } from "../openapi/build.ts";
 import { planFigures, planRemarks, redactedChange } from "../openapi/build_document.ts";
 import { NotingFiles } from "../platform/noting_files.ts";
-import { loadPolicy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { policyOf } from "../policy/load.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { applyChanges, type Change } from "../project/generated.ts";
 import { DEFAULT_ENVIRONMENT, EXPLORATION_BUDGET } from "../project/layout.ts";
@@ -55,7 +54,7 @@ export class LiveArchitect {
     const paths: string[] = [];
     const files = new NotingFiles(root, (path) => paths.push(path));
     try {
-      return auditProject(files, await loadPolicy(files, new RemoteImports(files, download)));
+      return auditProject(files, await policyOf({ files, download }));
     } finally {
       this.watch(paths.filter((path) => !path.endsWith(".hurl")));
     }

@@ -1,19 +1,12 @@
 // An API says what belongs together mostly through its names.
 import pluralize from "pluralize";
+import { remembering } from "../platform/remembering.ts";
 
 /** Roles in which a user appears. */
 const PERSON = /^(?:user|username|login|owner|collaborator|member|assignee|reviewer|author)$/;
 const KEY_WORD = /^(?:id|ids|uuid|uid|guid|pk|name|slug|key|number|num|index|iid|code|handle|identifier)$/;
 /** What schemas' names add to the thing that they describe. */
 const DECORATION = /^(?:response|dto|model|read|out|output|public|resource|full|simple|detail|details|schema)$/;
-
-export function remembering<Key, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const known = new Map<Key, Result>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Result;
-  };
-}
 
 /** In lower case: `petID`, `pet_id` and `pet-id` are all pet, id. */
 export const wordsOf = remembering((name: string): string[] =>

@@ -50,9 +50,7 @@ export function auditProject(
       const { method, line } = entry.request.start;
       const address = pathOf(writtenOf(entry.request.start.url));
       const find = (among?: Routes) =>
-        address === undefined
-          ? undefined
-          : among?.find(method, address, [ownPrefix]) ?? among?.findSpanning(method, address, [ownPrefix]);
+        address === undefined ? undefined : among?.findOrSpanning(method, address, [ownPrefix]);
       const [operation, before] = [find(routes), find(earlierRoutes)];
       // What a generated test calls on its way is checked by that operation's own test.
       const counts = (it?: Operation) => it && (!isGenerated || it.id === claimed);

@@ -1,8 +1,6 @@
 // From the spec to changes in the project: planned and validated first, and written only when asked.
-import { parseMessage } from "../hurl/output.ts";
-import { countLines } from "../hurl/scanner.ts";
-import { loadPolicy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { firstRejected } from "../hurl/validity.ts";
+import { policyOf } from "../policy/load.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
 import { type Change, changeFor, checksumsIn, sourceOf } from "../project/generated.ts";
 import { ENV_EXAMPLE, GENERATED_FOLDER } from "../project/layout.ts";
@@ -45,7 +43,7 @@ export async function planBuild(
 ): Promise<BuildPlan> {
   const { files, shell } = ports;
   const { changedFrom, tags = [] } = request;
-  const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+  const policy = await policyOf(ports);
   const hurl = ports.hurl(hurlProgramOf(files, policy));
   onProgress?.({ stage: "Reading the spec", done: 0, total: 0 });
   const spec = loadSpec(files, policy);
@@ -63,7 +61,7 @@ export async function planBuild(
   const asBefore = new Map(earlier.map(({ path, text }) => [path, text]));
   const due = tests.filter(({ path, text }) => asBefore.get(path) !== text);
   onProgress?.({ stage: "Validating with hurlfmt", done: 0, total: 0 });
-  const validation = hurl.validate(due.map(({ text }) => text).join(""));
+  const validation = firstRejected(hurl, due.map(({ text }) => text));
   validation.catch(() => {});
 
   const present = new Set(discoverTests(files, [GENERATED_FOLDER]));
@@ -89,7 +87,7 @@ export async function planBuild(
     warnings.push({ file: path, message, hint: "Delete it, or every run will send that request." });
   }
   const rejection = await validation;
-  if (rejection) throw invalid(due, rejection);
+  if (rejection) throw invalid(due[rejection.at], rejection.detail);
   const variables = needs.filter((name) => !Object.hasOwn(policy.document.settings.env_defaults, name));
   return {
     spec: spec.files[0] ?? "",
@@ -124,10 +122,7 @@ function envExample({ server, basePaths: [basePath = ""] }: Spec, needs: string[
   ].join("\n");
 }
 
-function invalid(tests: GeneratedTest[], rejection: string): ProblemError {
-  const { title, detail = title, line } = parseMessage(rejection);
-  let first = 1;
-  const test = tests.find(({ text }) => (first += countLines(text)) > line);
+function invalid(test: GeneratedTest | undefined, detail: string): ProblemError {
   return new ProblemError({
     message: `hurlfmt rejects the test for ${test?.operationId ?? "the setup"}, so nothing was written: ${detail}`,
     hint: "This is a fault in Entroping. Until it is mended, list that operation under openapi.skip.",

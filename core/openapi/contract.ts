@@ -44,8 +44,7 @@ export class Contract {
       const { pathname, origin } = new URL(url);
       const deniesRoute = status === 404 || status === 405;
       const operation = origin === new URL(first.request.url).origin
-        ? this.#routes.find(method, pathname, prefixes) ??
-          (deniesRoute ? undefined : this.#routes.findSpanning(method, pathname, prefixes))
+        ? this.#routes[deniesRoute ? "find" : "findOrSpanning"](method, pathname, prefixes)
         : undefined;
       if (!operation) {
         // A redirect may lead out of the API, and a server that denies having the route agrees with the spec.

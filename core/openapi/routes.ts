@@ -36,7 +36,7 @@ export class Routes {
   }
 
   /** For a path that fits no route, under any method: the longest whose last parameter could be the rest of it. */
-  findSpanning(method: string, path: string, prefixes: string[] = []): Operation | undefined {
+  #findSpanning(method: string, path: string, prefixes: string[]): Operation | undefined {
     const remainders = this.#remainders(path, prefixes);
     if (remainders.some((rest) => this.#fitting(rest).length > 0)) return undefined;
     for (const rest of remainders) {
@@ -46,6 +46,11 @@ export class Routes {
         if (operation) return operation;
       }
     }
+  }
+
+  /** For a request whose answer does not say that there is no such route. */
+  findOrSpanning(method: string, path: string, prefixes: string[] = []): Operation | undefined {
+    return this.find(method, path, prefixes) ?? this.#findSpanning(method, path, prefixes);
   }
 
   #remainders(path: string, prefixes: string[]): string[][] {

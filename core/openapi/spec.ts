@@ -167,7 +167,7 @@ export interface Spec {
   warnings: Problem[];
 }
 
-export function routeOf({ method, path }: Operation): string {
+export function routeOf({ method, path }: Pick<Operation, "method" | "path">): string {
   return `${method} ${path}`;
 }
 

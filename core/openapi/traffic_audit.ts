@@ -1,6 +1,7 @@
 // The recorded routes of each session's target, against the spec. The field names are traffic-openapi-audit.v1's.
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { TrafficStore } from "../platform/traffic_store.ts";
+import { lengthsOf } from "../reports/comparison.ts";
 import type { ExchangeRow } from "../traffic/exchange.ts";
 import { hasFailed, templatesFor } from "../traffic/map.ts";
 import { selectTraffic } from "../traffic/selection.ts";
@@ -21,8 +22,7 @@ export function auditTraffic(
     const prefixes = [URL.parse(session.target ?? "")?.pathname ?? ""];
     return rows.filter(({ host }) => host === primaryHost && !ignoredHosts.includes(host)).map((row) => ({
       ...row,
-      operation: routes.find(row.method, row.path, prefixes) ??
-        (row.status_code === 404 ? undefined : routes.findSpanning(row.method, row.path, prefixes)),
+      operation: routes[row.status_code === 404 ? "find" : "findOrSpanning"](row.method, row.path, prefixes),
     }));
   });
   const counted = (rows: ExchangeRow[]) => ({ call_count: rows.length, failure_count: rows.filter(hasFailed).length });
@@ -53,7 +53,7 @@ export function auditTraffic(
   return {
     schema_version: "entroping.traffic-openapi-audit.v1",
     status: strays.length > 0 ? "fail" : "pass",
-    summary: Object.fromEntries(Object.entries(lists).map(([name, { length }]) => [name, length])),
+    summary: lengthsOf(lists),
     ...lists,
   };
 }

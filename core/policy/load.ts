@@ -4,7 +4,7 @@ import { ProblemError } from "../problems/problem.ts";
 import { POLICY_FILE } from "../project/layout.ts";
 import { parseYamlFile, type YamlFile } from "../project/yaml_file.ts";
 import { compileGates, type Gate } from "./gate.ts";
-import { type Pin, POLICY_SIZE_LIMIT, type RemoteImports } from "./remote_imports.ts";
+import { type Download, type Pin, POLICY_SIZE_LIMIT, RemoteImports } from "./remote_imports.ts";
 import { type ImportDocument, importSchema, type PolicyDocument, policySchema, type Waiver } from "./schema.ts";
 
 const MAX_IMPORTS = 200;
@@ -43,6 +43,11 @@ export function projectSource(files: ProjectFiles, remote: RemoteImports): Polic
     locate: (path, folder) => files.realPath(files.relativize(path, files.absolute(folder))),
     read: (name) => isUrl(name) ? remote.read(name) : files.read(name, POLICY_SIZE_LIMIT),
   };
+}
+
+/** The project's policy, with its remote imports as they are pinned. */
+export function policyOf({ files, download }: { files: ProjectFiles; download: Download }): Promise<Policy> {
+  return loadPolicy(files, new RemoteImports(files, download));
 }
 
 export async function loadPolicy(

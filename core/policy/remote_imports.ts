@@ -4,6 +4,7 @@ import { decodeText, MEGABYTE, type ProjectFiles } from "../platform/project_fil
 import { ProblemError } from "../problems/problem.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import { IMPORT_CACHE, LOCK_FILE } from "../project/layout.ts";
+import { renderJson } from "../reports/json.ts";
 
 export const POLICY_SIZE_LIMIT = MEGABYTE;
 const MAX_REDIRECTS = 5;
@@ -66,7 +67,7 @@ export class RemoteImports {
     if (pins.some(({ change }) => change !== "unchanged")) {
       const kept = [...new Map([...(this.update ? [] : locked), ...this.#used])].sort();
       const imports = Object.fromEntries(kept.map(([url, hash]) => [url, { sha256: hash }]));
-      writes.push([LOCK_FILE, `${JSON.stringify({ version: 1, imports }, null, 2)}\n`]);
+      writes.push([LOCK_FILE, renderJson({ version: 1, imports })]);
     }
     this.files.write(writes);
     return pins;

@@ -1,8 +1,9 @@
 import { durationOf, type HurlCall } from "../hurl/output.ts";
 import type { Playback, StoredBody } from "../hurl/runner.ts";
 import { type Assert, literalOf } from "../hurl/syntax.ts";
-import { FUNCTIONS, quote } from "../hurl/template.ts";
+import { FUNCTIONS } from "../hurl/template.ts";
 import { assignment, type Value } from "../hurl/variables.ts";
+import { quote } from "../hurl/write.ts";
 
 /** What was recorded of one request. */
 export interface Exchange {

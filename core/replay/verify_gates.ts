@@ -1,6 +1,6 @@
 import type { HurlRunner } from "../hurl/runner.ts";
 import { type Assert, literalOf } from "../hurl/syntax.ts";
-import { quote } from "../hurl/template.ts";
+import { quote } from "../hurl/write.ts";
 import type { Gate } from "../policy/gate.ts";
 import { ProblemError } from "../problems/problem.ts";
 import type { Question } from "./question.ts";

@@ -1,7 +1,8 @@
 import { auditProject } from "../openapi/audit.ts";
 import { auditDocument } from "../openapi/audit_document.ts";
 import { counted, grouped } from "../document/wording.ts";
-import { policyOf, type ReportKind } from "./report.ts";
+import { policyOf } from "../policy/load.ts";
+import type { ReportKind } from "./report.ts";
 
 export const audit: ReportKind<{ changedFrom?: string }> = {
   title: "OpenAPI audit",

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { table, toned } from "../document/blocks.ts";
 import { auditProject } from "../openapi/audit.ts";
+import { policyOf } from "../policy/load.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import { REPORTS_FOLDER } from "../project/layout.ts";
 import { traceStories } from "../stories/trace.ts";
@@ -8,7 +9,7 @@ import { gateCoverageOf } from "./gate_coverage.ts";
 import { renderJson } from "./json.ts";
 import { latestRun, namedRun } from "./latest_run.ts";
 import { effectivePolicyOf, namedPolicy } from "./policy.ts";
-import { policyOf, readSource, type ReportKind, type ReportPorts } from "./report.ts";
+import { readSource, type ReportKind, type ReportPorts } from "./report.ts";
 import { auditSchema } from "./schemas/audit.ts";
 import { type Badge, traceabilitySchema } from "./schemas/review.ts";
 import type { StoredRun } from "./stored_run.ts";

@@ -1,5 +1,5 @@
 import { type Block, code, fields, paragraph, section, textOf, toned } from "../document/blocks.ts";
-import { counted, shellWord, someOf } from "../document/wording.ts";
+import { commandLine, counted, someOf } from "../document/wording.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { DEFAULT_ENVIRONMENT } from "../project/layout.ts";
 import { isFailing, testKey, testName, type TestResult } from "../run/result.ts";
@@ -67,7 +67,7 @@ function causeBlocks([first, ...others]: FailureGroup, { gates, environment }: S
   const isLong = (text = "") => text.includes("\n");
   const listing = (label: string, text: string | undefined, language: "sh" | "http" | "text"): Block[] =>
     text ? [paragraph({ text: label, strong: true }), { kind: "listing", text, language }] : [];
-  const rerun = ["entroping", "run", test.path, ...environment === DEFAULT_ENVIRONMENT ? [] : ["--env", environment]];
+  const rerun = ["run", test.path, ...environment === DEFAULT_ENVIRONMENT ? [] : ["--env", environment]];
   return section(`${failure.title} in ${testName(test)}`, [
     fields([
       ["at", code(placeOfOccurrence(first))],
@@ -80,6 +80,6 @@ function causeBlocks([first, ...others]: FailureGroup, { gates, environment }: S
     ...facts.flatMap(([label, value = ""]) => isLong(textOf(value)) ? listing(label, textOf(value), "text") : []),
     ...listing("Send the request", request?.curl, "sh"),
     ...listing("Response", request?.response, "http"),
-    ...listing("Run the test again", rerun.map(shellWord).join(" "), "sh"),
+    ...listing("Run the test again", commandLine(rerun), "sh"),
   ]);
 }

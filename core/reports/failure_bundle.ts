@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { counted } from "../document/wording.ts";
+import { policyOf } from "../policy/load.ts";
 import { REPORT_FILES, REPORTS_FOLDER } from "../project/layout.ts";
 import { testName } from "../run/result.ts";
 import type { Redactor } from "../secrets/redactor.ts";
@@ -12,7 +13,7 @@ import { renderJson } from "./json.ts";
 import { isOfRun, requireRun } from "./latest_run.ts";
 import { effectivePolicy } from "./policy.ts";
 import { redactorOf } from "./policy_document.ts";
-import { policyOf, renderReport, type ReportKind } from "./report.ts";
+import { renderReport, type ReportKind } from "./report.ts";
 import type { FailureBundle } from "./schemas/review.ts";
 import { REPORT_SIZE_LIMIT } from "./stored_run.ts";
 

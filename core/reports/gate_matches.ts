@@ -4,6 +4,7 @@ import { renderKnown } from "../hurl/template.ts";
 import { FileScope } from "../hurl/variables.ts";
 import { type Address, addressOf } from "../policy/address.ts";
 import { matches } from "../policy/condition.ts";
+import { policyOf } from "../policy/load.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { generatedBaseUrl } from "../suite/base_url.ts";
 import { loadVariables, type Variables } from "../suite/environment.ts";
@@ -11,7 +12,7 @@ import { rowsOf } from "../suite/inputs.ts";
 import { loadTest, type TestFile } from "../suite/test_file.ts";
 import { effectivePolicyOf } from "./policy.ts";
 import { redactorOf } from "./policy_document.ts";
-import { policyOf, type ReportPorts } from "./report.ts";
+import type { ReportPorts } from "./report.ts";
 import type { MatchedRequest } from "./schemas/policy.ts";
 
 export async function gateMatcher(ports: ReportPorts, env?: string) {

@@ -1,10 +1,10 @@
 import { counted } from "../document/wording.ts";
-import type { Policy } from "../policy/load.ts";
+import { type Policy, policyOf } from "../policy/load.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import { POLICY_FILE } from "../project/layout.ts";
 import { redactGate } from "../secrets/policy.ts";
 import { policyDocument, redactorOf } from "./policy_document.ts";
-import { policyOf, readSource, type ReportKind, type ReportPorts } from "./report.ts";
+import { readSource, type ReportKind, type ReportPorts } from "./report.ts";
 import { type EffectivePolicy, effectivePolicySchema } from "./schemas/policy.ts";
 
 export const effectivePolicy: ReportKind = {

@@ -1,10 +1,11 @@
 import { type Block, code, paragraph, section, table, toned } from "../document/blocks.ts";
 import { counted } from "../document/wording.ts";
+import { policyOf } from "../policy/load.ts";
 import { POLICY_FILE, REPORTS_FOLDER } from "../project/layout.ts";
 import { lengthsOf, usualBase } from "./comparison.ts";
 import { effectivePolicyOf, namedPolicy } from "./policy.ts";
 import { gateBlocks } from "./policy_document.ts";
-import { policyOf, type ReportKind } from "./report.ts";
+import type { ReportKind } from "./report.ts";
 import type { EffectivePolicy, PolicyDiff } from "./schemas/policy.ts";
 
 const USUAL_BASE = `${REPORTS_FOLDER}/base-effective-policy.json`;

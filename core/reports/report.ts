@@ -4,8 +4,7 @@ import { renderHtml } from "../document/html.ts";
 import { renderMarkdown } from "../document/markdown.ts";
 import { readNamed } from "../platform/named_files.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
-import { loadPolicy, type Policy } from "../policy/load.ts";
-import { type Download, RemoteImports } from "../policy/remote_imports.ts";
+import type { Download } from "../policy/remote_imports.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { REPORTS_FOLDER } from "../project/layout.ts";
 import { renderJson } from "./json.ts";
@@ -42,10 +41,6 @@ export interface ReportKind<Options = object> {
   /** For a report that can be sent to any path: text that its file, or its first part, always holds. */
   mark?: string;
   make(ports: ReportPorts, options: Options): Report | Promise<Report>;
-}
-
-export function policyOf({ files, download }: ReportPorts): Promise<Policy> {
-  return loadPolicy(files, new RemoteImports(files, download));
 }
 
 /** A report that the user named, which may lie outside the project. */

@@ -1,8 +1,9 @@
 import { code, paragraph, section, table, toned } from "../document/blocks.ts";
 import { counted, grouped, someOf } from "../document/wording.ts";
+import { policyOf } from "../policy/load.ts";
 import { placeOf } from "../problems/problem.ts";
 import { traceStories } from "../stories/trace.ts";
-import { policyOf, type ReportKind } from "./report.ts";
+import type { ReportKind } from "./report.ts";
 import type { Traceability } from "./schemas/review.ts";
 
 export const traceability: ReportKind = {

@@ -1,5 +1,4 @@
-import { loadPolicy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { policyOf } from "../policy/load.ts";
 import type { Problem } from "../problems/problem.ts";
 import { LATEST_RUN, REPORT_FILES, RUN_PLAN } from "../project/layout.ts";
 import { renderJson } from "../reports/json.ts";
@@ -22,7 +21,7 @@ export interface DryRun {
 
 /** Plans a run exactly as `runTests` does, without starting Hurl. */
 export async function dryRun(request: RunRequest, { files, download, shell }: Omit<RunPorts, "hurl">): Promise<DryRun> {
-  const policy = await loadPolicy(files, new RemoteImports(files, download));
+  const policy = await policyOf({ files, download });
   const plan = await planRun(files, policy, resolveSelection(files, request), shell);
   const formats = formatsOf(plan.selection);
   const redactor = redactorFor(plan);

@@ -1,4 +1,4 @@
-import { elapsed } from "../document/wording.ts";
+import { clipped, elapsed } from "../document/wording.ts";
 import { connectionCause, type HurlFileResult, parseDiagnostics } from "../hurl/output.ts";
 import type { FileEnd } from "../hurl/runner.ts";
 import { variablesFile } from "../hurl/variables.ts";
@@ -71,5 +71,5 @@ function obstacleIn(end: FileEnd, redactor: Redactor): string | undefined {
   const status = entries[0]?.calls[0]?.response.status;
   if (status === undefined) return redactor.redact(connectionCause(error) ?? error.title);
   const body = redactor.redact(response.slice(0, 64_000)).split("\n\n").slice(1).join(" ").replace(/\s+/g, " ").trim();
-  return `status ${status}${body && `, ${body.slice(0, SHOWN_BODY)}`}${body.length > SHOWN_BODY ? "…" : ""}`;
+  return `status ${status}${body && `, ${clipped(body, SHOWN_BODY)}`}`;
 }

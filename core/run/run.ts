@@ -2,8 +2,8 @@ import type { Block } from "../document/blocks.ts";
 import type { RunEvidence } from "../evidence/evidence_of_run.ts";
 import type { HurlRunner } from "../hurl/runner.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
-import { loadPolicy, requireProject } from "../policy/load.ts";
-import { type Download, RemoteImports } from "../policy/remote_imports.ts";
+import { policyOf, requireProject } from "../policy/load.ts";
+import type { Download } from "../policy/remote_imports.ts";
 import { waiverNotice } from "../policy/waivers.ts";
 import { type Problem, ProblemError, problemsOf } from "../problems/problem.ts";
 import { HISTORY, REPORT_FILES, TIMINGS } from "../project/layout.ts";
@@ -68,7 +68,7 @@ export async function runTests(
     } finally {
       journal.emit(started(selection ?? request));
     }
-    const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+    const policy = await policyOf(ports);
     const hurl = ports.hurl(hurlProgramOf(files, policy));
     const staged = copies = new Copies(hurl);
     const { plan, version } = await checkedPlan(policy, selection, ports, hurl, staged);

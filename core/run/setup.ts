@@ -1,5 +1,5 @@
 // What setup files hand on to the files after them.
-import { capturesOf, literalOf } from "../hurl/syntax.ts";
+import { capturedBy, capturesOf, literalOf } from "../hurl/syntax.ts";
 import { plainValue, type Value } from "../hurl/variables.ts";
 import type { Problem } from "../problems/problem.ts";
 import type { Variables } from "../suite/environment.ts";
@@ -28,8 +28,7 @@ export function promiseCaptures({ path, parsed, row }: TestCase, promised: Rules
 /** The names that setup files with data rows capture, and that nothing promises, each with its file. */
 export function withheldCaptures(setup: TestCase[], promised: Rules["promised"]): Map<string, string> {
   return new Map(setup.flatMap(({ path, parsed }) => {
-    const names = parsed?.entries.flatMap(capturesOf).flatMap(({ name }) => literalOf(name) ?? []) ?? [];
-    return names.filter((name) => !promised.has(name)).map((name) => [name, path]);
+    return capturedBy(parsed?.entries).filter((name) => !promised.has(name)).map((name) => [name, path]);
   }));
 }
 

@@ -1,4 +1,5 @@
 // Where a test's secrets show up, and how a result is cleared of them.
+import { clipped } from "../document/wording.ts";
 import type { HurlEntryResult } from "../hurl/output.ts";
 import { parseAssert } from "../hurl/checks.ts";
 import { literalOf } from "../hurl/syntax.ts";
@@ -34,8 +35,7 @@ export function redactorFor(
 export function nameOfRow(redactor: Redactor, { variables }: DataRow): string | undefined {
   for (const [column, { text, secret }] of variables) {
     if (!text.trim() || secret || redactor.isSecretName(column) || redactor.maskKnown(text) !== text) continue;
-    const name = text.trim().replace(/\s+/g, " ");
-    return name.length > ROW_NAME_LENGTH ? `${name.slice(0, ROW_NAME_LENGTH).toWellFormed()}…` : name;
+    return clipped(text.trim().replace(/\s+/g, " "), ROW_NAME_LENGTH);
   }
 }
 

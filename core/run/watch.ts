@@ -1,8 +1,7 @@
 import { NotingFiles } from "../platform/noting_files.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { isTouched, Watcher } from "../platform/watcher.ts";
-import { loadPolicy, requireProject } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { policyOf, requireProject } from "../policy/load.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { SUITES_FOLDER, TESTS_FOLDER } from "../project/layout.ts";
 import { affectsSetup } from "../suite/changes.ts";
@@ -69,7 +68,7 @@ async function preview(
   { download, shell }: RunPorts,
 ): Promise<RunPlan | undefined> {
   try {
-    const policy = await loadPolicy(files, new RemoteImports(files, download));
+    const policy = await policyOf({ files, download });
     return await planRun(files, policy, resolveSelection(files, request), shell);
   } catch (error) {
     if (error instanceof ProblemError) return undefined;

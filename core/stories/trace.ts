@@ -44,7 +44,7 @@ export function traceStories(files: ProjectFiles, policy: Policy): Traceability 
     return [];
   });
   const [testsOf, documentsOf] = [Map.groupBy(links, ({ id }) => id), Map.groupBy(documents, ({ id }) => id)];
-  const expectsDocuments = files.kindOf(folder) === "folder";
+  const expectsDocuments = folder !== STORIES_FOLDER || files.kindOf(folder) === "folder";
   const stories = distinct([...testsOf.keys(), ...documentsOf.keys()]).map((id) => {
     const [tests, pages] = [testsOf.get(id) ?? [], documentsOf.get(id) ?? []];
     const [page, ...twins] = pages;
@@ -84,7 +84,10 @@ export function traceStories(files: ProjectFiles, policy: Policy): Traceability 
 export function storiesFolder(files: ProjectFiles, { document }: Policy): string {
   const written = document.sources?.stories?.replaceAll("\\", "/");
   const path = written && !/^(?:\.\.|\/)|:/.test(written) && files.relativize(written);
-  return path && files.kindOf(path) === "folder" ? path : STORIES_FOLDER;
+  if (!path) return STORIES_FOLDER;
+  // A mistyped folder must show as missing stories, and not pass for a project that keeps none.
+  const kind = files.kindOf(path);
+  return kind === "folder" || (!kind && !files.kindOf(STORIES_FOLDER)) ? path : STORIES_FOLDER;
 }
 
 function distinct(items: (string | undefined)[]): string[] {

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { optionOf, type Template } from "../hurl/syntax.ts";
 import { renderKnown } from "../hurl/template.ts";
-import { FileScope } from "../hurl/variables.ts";
+import { needsOf } from "../hurl/variables.ts";
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import type { Policy } from "../policy/load.ts";
 import { type Problem, ProblemError } from "../problems/problem.ts";
@@ -61,10 +61,9 @@ export function rowsOf(files: ProjectFiles, test: TestFile, policy?: Policy): Da
     const hint = didYouMean(test.metadata.values.get("data") ?? "", beside) ?? "Give its path from the test's folder.";
     throw refusal(cause.message, hint);
   }
-  const scope = new FileScope();
-  for (const entry of test.parsed.entries) if (scope.enterRequest(entry)) scope.enterResponse(entry);
+
   const inGates = policy?.gates.flatMap(({ assert }) => assert?.placeholders ?? []) ?? [];
-  const wanted = [...new Set([...scope.needs, ...inGates].map(({ name }) => name))];
+  const wanted = [...needsOf(test.parsed).union(new Set(inGates.map(({ name }) => name)))];
   const rows = parseRows(source, file, wanted);
   if (!policy) return rows;
 

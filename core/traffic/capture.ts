@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { MEGABYTE, type ProjectFiles } from "../platform/project_files.ts";
 import { systemAuthorities } from "../platform/system_authorities.ts";
-import { loadPolicy, type Policy } from "../policy/load.ts";
-import { type Download, RemoteImports } from "../policy/remote_imports.ts";
+import { type Policy, policyOf } from "../policy/load.ts";
+import type { Download } from "../policy/remote_imports.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { CA_BUNDLE, CA_CERTIFICATE, CA_KEY } from "../project/layout.ts";
 import { connectionOf } from "../run/connection.ts";
@@ -66,7 +66,7 @@ export async function capture(
   }
   const candidates = request.takesAnyPort ? [request.port, 0] : [request.port];
   using worker = ports.proxy(candidates, reachOf(scope));
-  const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+  const policy = await policyOf(ports);
   const proxy = worker.api;
   const authority = await authorityOf(files, policy, proxy);
   const bodyBytes = Math.max(MEGABYTE, policy.document.capture.body_kilobytes * 1024 + OVERSCAN);

@@ -5,6 +5,10 @@ import type { CaptureCounts, CaptureStart } from "./capture.ts";
 import type { ExchangeRow } from "./exchange.ts";
 import { isLoopback } from "./scope.ts";
 
+export const USUAL_PROXY_PORT = 8080;
+export const DROPPING =
+  "The store is at its limit, so the oldest exchanges are being dropped. See capture in the policy.";
+
 export function statusSpan(status: number | null): Span {
   return status === null
     ? toned("bad", "---")

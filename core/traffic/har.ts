@@ -1,8 +1,7 @@
 // A browser's HAR file, as exchanges that have yet to be redacted.
 import * as z from "zod/mini";
 import { someOf } from "../document/wording.ts";
-import { loadPolicy } from "../policy/load.ts";
-import { RemoteImports } from "../policy/remote_imports.ts";
+import { policyOf } from "../policy/load.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { parseJsonFile } from "../project/json_file.ts";
 import type { CapturePorts } from "./capture.ts";
@@ -41,7 +40,7 @@ export async function importHar(
   request: ScopeRequest & { session?: string },
   { files, download }: Pick<CapturePorts, "files" | "download">,
 ) {
-  const policy = await loadPolicy(files, new RemoteImports(files, download));
+  const policy = await policyOf({ files, download });
   const all = exchangesInHar(source, file);
   const origins = [...Map.groupBy(all, ({ url }) => new URL(url).origin)].sort(([, a], [, b]) => b.length - a.length)
     .map(([origin]) => origin);

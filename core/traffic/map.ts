@@ -1,7 +1,7 @@
 // The recorded hosts and routes. Every label came from the wire, and stays text in each format.
 import { type Block, code, paragraph, section, toned } from "../document/blocks.ts";
 import { visible } from "../document/visible.ts";
-import { counted, elapsed, grouped } from "../document/wording.ts";
+import { clipped, counted, elapsed, grouped } from "../document/wording.ts";
 import type { ExchangeRow } from "./exchange.ts";
 import type { Selected } from "./selection.ts";
 
@@ -32,6 +32,7 @@ const IDENTIFIER =
 /** More different segments than this in one place are values, whatever they look like. */
 const MOST_NAMES = 40;
 const ROUTES_DRAWN = 12;
+const LABEL_LENGTH = 90;
 
 /** Targets first. */
 export function mapOf(selected: Selected[]): HostUsage[] {
@@ -119,7 +120,7 @@ function graphOf(hosts: HostUsage[]): Graph {
     graph.nodes.push({
       id,
       kind,
-      lines: lines.map((line) => visible(line.length > 90 ? `${line.slice(0, 89).toWellFormed()}…` : line)),
+      lines: lines.map((line) => visible(clipped(line, LABEL_LENGTH))),
     });
     graph.edges.push([from, id]);
     return id;

@@ -34,7 +34,7 @@ export function scopeOf({ target, scopeHost = [], scopeUrlPrefix = [], passthrou
   const url = target === undefined ? undefined : urlIn(target, "--target");
   return {
     target: url && url.origin + url.pathname.replace(/\/+$/, ""),
-    hosts: [...url ? [authorityOf(url)] : [], ...scopeHost.map((host) => hostIn(host, "--scope-host"))],
+    hosts: [...url ? [hostAndPortOf(url)] : [], ...scopeHost.map((host) => hostIn(host, "--scope-host"))],
     prefixes: scopeUrlPrefix.map((prefix) => urlIn(prefix, "--scope-url-prefix").href),
     passthrough: passthrough === true || (passthrough || []).map((host) => hostIn(host, "--passthrough")),
   };
@@ -59,7 +59,7 @@ function hostIn(written: string, flag: string): string {
   });
 }
 
-function authorityOf(url: URL): string {
+export function hostAndPortOf(url: URL): string {
   return `${url.hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`;
 }
 
@@ -76,7 +76,7 @@ function withAliases(hosts: string[]): string[] {
 /** Every host that the scope lets the proxy reach; `true` for all. */
 export function reachOf({ hosts, prefixes, passthrough }: Scope): string[] | true {
   return passthrough === true ||
-    withAliases([...hosts, ...prefixes.map((prefix) => authorityOf(new URL(prefix))), ...passthrough]);
+    withAliases([...hosts, ...prefixes.map((prefix) => hostAndPortOf(new URL(prefix))), ...passthrough]);
 }
 
 export type Treatment = "record" | "forward" | "tunnel" | "refuse";
@@ -85,16 +85,16 @@ export type Treatment = "record" | "forward" | "tunnel" | "refuse";
 export function treatmentBy(scope: Scope): (url: URL) => Treatment {
   const [hosts, prefixHosts, passing] = [
     scope.hosts,
-    scope.prefixes.map((it) => authorityOf(new URL(it))),
+    scope.prefixes.map((it) => hostAndPortOf(new URL(it))),
     scope.passthrough === true ? [] : scope.passthrough,
   ]
     .map((list) => new Set(withAliases(list)));
   return (url) => {
-    const isIn = (set?: Set<string>) => set?.has(authorityOf(url)) || set?.has(url.hostname);
+    const isIn = (set?: Set<string>) => set?.has(hostAndPortOf(url)) || set?.has(url.hostname);
     if (isIn(hosts)) return "record";
     if (!isIn(prefixHosts)) return scope.passthrough === true || isIn(passing) ? "tunnel" : "refuse";
     const isUnder = (prefix: URL) =>
-      withAliases([authorityOf(prefix)]).includes(authorityOf(url)) &&
+      withAliases([hostAndPortOf(prefix)]).includes(hostAndPortOf(url)) &&
       `${url.pathname}/`.startsWith(prefix.pathname.replace(/\/?$/, "/"));
     return scope.prefixes.some((prefix) => isUnder(new URL(prefix))) ? "record" : "forward";
   };

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { evidenceMap } from "../../core/evidence/evidence.ts";
 import { loadSpec } from "../../core/openapi/project_spec.ts";
 import { ProjectFiles } from "../../core/platform/project_files.ts";
-import { policyOf } from "../../core/reports/report.ts";
+import { policyOf } from "../../core/policy/load.ts";
 import { writeFiles } from "../support/files.ts";
 import { installed } from "../support/npm.ts";
 import { timed } from "./measure.ts";

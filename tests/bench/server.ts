@@ -18,7 +18,9 @@ async function answer(request) {
   const headers = { "x-request-id": `r${served}` };
   // No two bodies are alike, so that a gate on the body cannot be answered once for all.
   const own = { serial: served, text: path.startsWith("/padded/") ? PADDING : undefined };
-  if (request.method === "POST") return Response.json({ ...await request.json(), ...own }, { status: 201, headers });
+  if (request.method === "POST") {
+    return Response.json({ ...JSON.parse(await request.text() || "{}"), ...own }, { status: 201, headers });
+  }
   const id = Number(path.split("/").at(-1));
   return Response.json({ id, name: "Kettle", tags: ["kitchen", "steel"], ...own }, { headers });
 }

@@ -102,6 +102,9 @@ Deno.test("traceability finds each kind of gap, however the stories were saved",
     );
   const inTests = ["missing_story_id tests/none.hurl:", "duplicate_doc_url tests/b.hurl:1"];
   assert.deepEqual(await gaps(), inTests);
+  app.write({ "qanstitution.yaml": "project: p\nsources: { stories: docs/storeis }" });
+  assert.deepEqual(await gaps(), [...inTests, "missing_story tests/a.hurl:2", "missing_story tests/b.hurl:2"]);
+  app.write({ "qanstitution.yaml": "project: p" });
   app.write({
     "docs/stories/a.MD": '\ufeff---\r\nTitle: "First"\r\nStory_ID: "A"  # the first\r\n---\r\n',
     "docs/stories/deep/a2.md": "# Again\rstory_id: A",

@@ -1,3 +1,4 @@
+import { type Spec } from "../../openapi/spec.ts";
 import { MEGABYTE } from "../../platform/project_files.ts";
 import { type Problem, ProblemError } from "../../problems/problem.ts";
 import { DEFAULT_ENVIRONMENT } from "../../project/layout.ts";
@@ -13,7 +14,7 @@ import { rankIdeas } from "./ideas.ts";
 import { Inquiry } from "./inquiry.ts";
 import { Sender } from "./sender.ts";
 import { earlierExplorations, folderOf, storeExploration } from "./store.ts";
-import { phasesOf, targetOf } from "./target.ts";
+import { type Phases, phasesOf, targetOf } from "./target.ts";
 import { uselessness } from "./trials.ts";
 
 const STORED_IDEAS = 50;
@@ -41,22 +42,7 @@ export async function explore(
   const agents = discoverOnly ? undefined : agentsFor(request, project, ports);
   const phases = phasesOf(files, policy, target, allowWrites);
 
-  const exploration: Exploration = {
-    schema_version: "entroping.exploration.v1",
-    started_at: new Date().toISOString(),
-    target: target.url,
-    environment: request.env ?? DEFAULT_ENVIRONMENT,
-    allow_writes: allowWrites,
-    models: agents && { explorer: agents.explorer.settings.model, skeptic: agents.skeptic.settings.model },
-    budget: { checkpoints: request.checkpoints, requests: request.requests },
-    requests_sent: 0,
-    ending: "stopped",
-    discovery: { source: "none", operations: [] },
-    ideas: [],
-    checkpoints: [],
-    bugs: [],
-    notices: [],
-  };
+  const exploration = emptyExploration(request, target.url, agents);
   const folder = folderOf(exploration);
   // Find out now, not after the last request, that the report has nowhere to go.
   files.realPath(folder);
@@ -82,14 +68,7 @@ export async function explore(
     if (!spec) return "stopped";
 
     const whole = spec === project.spec ? project : await readSources(ports, spec);
-    const sources: Sources = {
-      ...whole,
-      redactor,
-      variables: phases.names,
-      origins: new Set(["base_url"]),
-      spec: { ...spec, operations: spec.operations.filter(({ method }) => allowWrites || !isWriting(method)) },
-      login: allowWrites ? whole.login : undefined,
-    };
+    const sources = explorable({ ...whole, redactor }, spec, phases, allowWrites);
     const background = redactor.redact(`${context}\n${specText}`);
     const ideas = rankIdeas(sources, background, earlierExplorations(files, target.url, notify));
     exploration.ideas = ideas.slice(0, STORED_IDEAS);
@@ -116,6 +95,36 @@ export async function explore(
     listener({ event: "finished", exploration, page });
   }
   return exploration;
+}
+
+function emptyExploration(request: ExploreRequest, target: string, agents?: ReturnType<typeof agentsFor>): Exploration {
+  return {
+    schema_version: "entroping.exploration.v1",
+    started_at: new Date().toISOString(),
+    target: target,
+    environment: request.env ?? DEFAULT_ENVIRONMENT,
+    allow_writes: request.allowWrites ?? false,
+    models: agents && { explorer: agents.explorer.settings.model, skeptic: agents.skeptic.settings.model },
+    budget: { checkpoints: request.checkpoints, requests: request.requests },
+    requests_sent: 0,
+    ending: "stopped",
+    discovery: { source: "none", operations: [] },
+    ideas: [],
+    checkpoints: [],
+    bugs: [],
+    notices: [],
+  };
+}
+
+/** With only the operations and variables that this exploration may use. */
+function explorable(sources: Sources, spec: Spec, phases: Phases, allowWrites: boolean): Sources {
+  return {
+    ...sources,
+    variables: phases.names,
+    origins: new Set(["base_url"]),
+    spec: { ...spec, operations: spec.operations.filter(({ method }) => allowWrites || !isWriting(method)) },
+    login: allowWrites ? sources.login : undefined,
+  };
 }
 
 function agentsFor({ sendTraffic }: ExploreRequest, { policy, redactor }: Sources, ports: AgentPorts) {

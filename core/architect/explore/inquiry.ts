@@ -1,4 +1,5 @@
 // The checkpoints: test, state a hypothesis, have it doubted, and try the anomaly again.
+import { commandLine } from "../../document/wording.ts";
 import { sha256 } from "../../platform/digest.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import type { Redactor } from "../../secrets/redactor.ts";
@@ -160,6 +161,5 @@ function reproduction(path: string, { env, overrides }: Target, redactor: Redact
     "--variable",
     `${name}=${redactor.isSecretName(name) ? "VALUE" : redactor.maskKnown(value)}`,
   ]);
-  return ["entroping", "run", path, ...env ? ["--env", env] : [], ...variables]
-    .map((word) => /^[\w./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  return commandLine(["run", path, ...env ? ["--env", env] : [], ...variables]);
 }

@@ -1,9 +1,10 @@
 // The three things that a checkpoint asks of a model. Each is short, for the sake of small ones.
 import * as z from "zod/mini";
+import { clipped } from "../../document/wording.ts";
 import { type Problem, ProblemError } from "../../problems/problem.ts";
 import type { Agent } from "../agent.ts";
 import { groundingFor } from "../grounding/grounding.ts";
-import { clipped, fitted, ranked } from "../grounding/relevance.ts";
+import { fitted, ranked } from "../grounding/relevance.ts";
 import type { Sources } from "../grounding/sources.ts";
 import { listUpTo, type Step, stepSchema, textUpTo } from "../scenario.ts";
 import { writeScenario } from "../write_scenario.ts";

@@ -1,5 +1,6 @@
 // Where an exploration may go, and which of the project's setup and teardown files may go with it.
-import { capturesOf, type Entry, fieldsOf, literalOf } from "../../hurl/syntax.ts";
+import { capturedBy, type Entry, fieldsOf } from "../../hurl/syntax.ts";
+import { needsOf } from "../../hurl/variables.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
 import type { Policy } from "../../policy/load.ts";
 import { type Problem, ProblemError } from "../../problems/problem.ts";
@@ -9,7 +10,6 @@ import { environmentNames, loadVariables, type Variables } from "../../suite/env
 import { Gathering, type TestCase } from "../../suite/gather.ts";
 import { isProtected, isWriting, safetyOf } from "../../suite/safety.ts";
 import { uniqueValue } from "../../suite/unique.ts";
-import { needsOf } from "../guard.ts";
 import type { ExploreRequest } from "./exploration.ts";
 
 /** Any other may repeat a request, or send it elsewhere. */
@@ -110,8 +110,4 @@ function objectionTo({ metadata, row }: TestCase, entries: Entry[], allowWrites:
     typeof first === "object" && first.name === "base_url" && /^[/?]/.test(String(next))
   );
   if (setsBase || !staysAtBase) return ["a request may go elsewhere than the target", hint];
-}
-
-function capturedBy(entries: Entry[]): string[] {
-  return entries.flatMap(capturesOf).flatMap(({ name }) => literalOf(name) ?? []);
 }

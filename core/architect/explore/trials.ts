@@ -1,8 +1,8 @@
 // From what Hurl saw of a test to evidence.
+import { clipped } from "../../document/wording.ts";
 import type { Problem } from "../../problems/problem.ts";
 import type { Failure } from "../../run/result.ts";
 import { pathIn } from "../../traffic/exchange.ts";
-import { clipped } from "../grounding/relevance.ts";
 import type { Sources } from "../grounding/sources.ts";
 import type { Exploration, Trial } from "./exploration.ts";
 import type { Sent } from "./sender.ts";

@@ -1,8 +1,9 @@
+import { clipped } from "../../document/wording.ts";
 import { type Operation, routeOf, shapeOf } from "../../openapi/spec.ts";
 import { redactGate } from "../../secrets/policy.ts";
 import { redactProse } from "../secrets.ts";
 import { described, operationText } from "./operations.ts";
-import { clipped, type Described, fitted, ranked } from "./relevance.ts";
+import { type Described, fitted, ranked } from "./relevance.ts";
 import type { Sources } from "./sources.ts";
 
 const MOST_OPERATIONS = 12;

@@ -1,10 +1,11 @@
 // An operation in the few lines that a model needs to call it.
+import { clipped } from "../../document/wording.ts";
 import { branchesOf, flatten, typeOf } from "../../openapi/flatten.ts";
 import { isOpen } from "../../openapi/generate/access.ts";
 import { requestMediaOf, successOf } from "../../openapi/generate/intent.ts";
 import { isJson, type Media, type Operation, routeOf, type Schema, type Scheme } from "../../openapi/spec.ts";
 import { isCredentialName } from "../../secrets/shapes.ts";
-import { clipped, type Described } from "./relevance.ts";
+import type { Described } from "./relevance.ts";
 
 const MOST_FIELDS = 25;
 const MOST_PARAMETERS = 12;

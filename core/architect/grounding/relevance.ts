@@ -46,7 +46,3 @@ export function fitted(heading: string, texts: Iterable<string>, room: number): 
   }
   return section === empty ? "" : `${section}\n`;
 }
-
-export function clipped(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
-}

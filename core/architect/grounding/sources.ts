@@ -1,13 +1,12 @@
 // What the project knows about its API, read once.
-import { assertsOf, capturesOf, literalOf } from "../../hurl/syntax.ts";
+import { assertsOf, capturedBy } from "../../hurl/syntax.ts";
 import { Access } from "../../openapi/generate/access.ts";
 import { parseSpec } from "../../openapi/load/load.ts";
 import { loadSpec, SPEC_SIZE_LIMIT } from "../../openapi/project_spec.ts";
 import { Routes } from "../../openapi/routes.ts";
 import type { Operation, Spec } from "../../openapi/spec.ts";
 import { decodeText, MEGABYTE, type ProjectFiles } from "../../platform/project_files.ts";
-import { loadPolicy, type Policy } from "../../policy/load.ts";
-import { RemoteImports } from "../../policy/remote_imports.ts";
+import { type Policy, policyOf } from "../../policy/load.ts";
 import { type Problem, ProblemError } from "../../problems/problem.ts";
 import { TESTS_FOLDER } from "../../project/layout.ts";
 import type { FieldPath } from "../../project/yaml_file.ts";
@@ -45,7 +44,7 @@ export interface Sources {
 
 /** `given` replaces the project's own spec. */
 export async function readSources({ files, download, shell }: Omit<RunPorts, "hurl">, given?: Spec): Promise<Sources> {
-  const policy = await loadPolicy(files, new RemoteImports(files, download));
+  const policy = await policyOf({ files, download });
   const { sources: { spec: specPath, graph } = {}, dependencies } = policy.document;
   const { redactor, variables } = knownSecrets(files, policy, shell);
   const tests = discoverTests(files, [TESTS_FOLDER]).map((path) => loadTest(files, path));
@@ -53,7 +52,7 @@ export async function readSources({ files, download, shell }: Omit<RunPorts, "hu
     learnFromAssert(redactor, assert);
   }
   const captured = tests.filter(({ metadata }) => metadata.phase === "setup" && !metadata.values.has("data"))
-    .flatMap(({ parsed }) => parsed?.entries.flatMap(capturesOf) ?? []).flatMap(({ name }) => literalOf(name) ?? []);
+    .flatMap(({ parsed }) => capturedBy(parsed?.entries));
   const names = [...new Set(["base_url", ...captured, ...variables.keys()])];
   const spec = given ?? (specPath ? loadSpec(files, policy) : undefined);
   const routes = spec && new Routes(spec);
@@ -89,7 +88,7 @@ export async function readSources({ files, download, shell }: Omit<RunPorts, "hu
     })),
     token: names.find((name) => /token$|^jwt$/i.test(name) && !/refresh|csrf/i.test(name)) ?? "token",
     spec,
-    operationAt: (method, path) => routes?.find(method, path) ?? routes?.findSpanning(method, path),
+    operationAt: (method, path) => routes?.findOrSpanning(method, path),
     login: spec && new Access(spec.operations, { nounOf: () => "" }).login,
     graph: graph && await optional(["sources", "graph"], () => files.read(files.relativize(graph), SPEC_SIZE_LIMIT)),
     stories: readStories(files, storiesFolder(files, policy)).flatMap((story) =>

@@ -1,9 +1,9 @@
+import { clipped } from "../../document/wording.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
 import { TrafficStore } from "../../platform/traffic_store.ts";
 import type { Message } from "../../traffic/exchange.ts";
 import { templatesFor } from "../../traffic/map.ts";
 import { selectTraffic } from "../../traffic/selection.ts";
-import { clipped } from "./relevance.ts";
 
 const MOST_ROUTES = 2000;
 const BODY_LENGTH = 300;

@@ -7,7 +7,7 @@ import type { Witness } from "../../run/execute.ts";
 import type { RequestResult, TestResult } from "../../run/result.ts";
 import { loadTest } from "../../suite/test_file.ts";
 import type { Hit, Injection } from "../../traffic/proxy.ts";
-import { isLoopback } from "../../traffic/scope.ts";
+import { hostAndPortOf, isLoopback } from "../../traffic/scope.ts";
 import { dependenciesOf, type Dependency } from "../properties.ts";
 import type { Row } from "../rows.ts";
 import { detailOf, finding, stamped } from "../sightings.ts";
@@ -32,9 +32,9 @@ export const injectFaults: Experimenter = async function* (survey, targets, port
   for (const dependency of dependenciesOf(survey.policy)) {
     const own = targets.filter(([{ property }]) => property === dependency.property);
     if (own.length === 0 || signal.aborted) continue;
-    const { origin, hostname, port, protocol } = originOf(survey, dependency);
-    using proxy = ports.proxy([dependency.port], [`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`]);
-    await proxy.api.relay(dependency.port, origin);
+    const url = originOf(survey, dependency);
+    using proxy = ports.proxy([dependency.port], [hostAndPortOf(url)]);
+    await proxy.api.relay(dependency.port, url.origin);
     const watch: Watch = async (test, injection, draft) => {
       const times = new Map<string, number[]>();
       const witness: Witness = ({ path, row }, { exchanges }) => {

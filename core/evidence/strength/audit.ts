@@ -2,8 +2,7 @@
 import { counted, grouped } from "../../document/wording.ts";
 import { loadSpec } from "../../openapi/project_spec.ts";
 import { MEGABYTE } from "../../platform/project_files.ts";
-import { loadPolicy, requireProject } from "../../policy/load.ts";
-import { RemoteImports } from "../../policy/remote_imports.ts";
+import { policyOf, requireProject } from "../../policy/load.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import { STRENGTH_STORE } from "../../project/layout.ts";
 import { hurlProgramOf } from "../../run/connection.ts";
@@ -41,7 +40,7 @@ export async function auditStrength(
   const { files } = ports;
   requireProject(files);
   const selection = resolveSelection(files, request);
-  const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+  const policy = await policyOf(ports);
   const spec = policy.document.sources?.spec ? loadSpec(files, policy) : undefined;
   files.realPath(STRENGTH_STORE);
   const variables = loadVariables(files, {

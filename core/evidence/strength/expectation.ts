@@ -1,5 +1,5 @@
 // Whether a test could have known a value. One run cannot show that a value is stable, so a doubt makes it volatile.
-import { capturesOf, eachStatement, type Entry, literalOf } from "../../hurl/syntax.ts";
+import { capturedBy, eachStatement, type Entry, writtenOf } from "../../hurl/syntax.ts";
 import { FUNCTIONS } from "../../hurl/template.ts";
 import type { Value } from "../../hurl/variables.ts";
 import { type Part, quoted } from "../../hurl/write.ts";
@@ -56,14 +56,14 @@ export class Knowledge {
     eachStatement(entry.request, ({ placeholders }) => placeholders.forEach(({ name }) => this.#names.add(name)));
     for (const leaf of leavesOf(entry.request.body?.text ?? "")) this.#sent.add(`${nameOf(leaf)}=${leaf.text}`);
     // To compare a value with its own capture would prove nothing.
-    const captured = capturesOf(entry).flatMap(({ name }) => literalOf(name) ?? []);
+    const captured = capturedBy([entry]);
     const variables = [...this.#names].flatMap((name) => {
       const value = FUNCTIONS.has(name) || captured.includes(name) ? undefined : exchange.variable(name);
       return value?.text && !this.redactor.isSecretName(name) ? [{ name, ...value }] : [];
     }).sort((a, b) => b.text.length - a.text.length);
     const fresh = captured.flatMap((name) => exchange.variable(name)?.text || []);
     for (const name of captured) this.#names.add(name);
-    const asked = entry.request.start.url.map((part) => typeof part === "string" ? part : `{{${part.name}}}`).join("")
+    const asked = writtenOf(entry.request.start.url)
       .replace(/\/?(?:\?.*)?$/s, "").replace(/.*\//s, "");
 
     return (scalar) => {

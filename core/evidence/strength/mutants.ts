@@ -1,6 +1,5 @@
 // Every way in which one response is broken, and what is left alone.
-import { quote } from "../../hurl/template.ts";
-import { jsonPathOf } from "../../hurl/write.ts";
+import { jsonPathOf, quote } from "../../hurl/write.ts";
 import { isIdWord, referentOf } from "../../names/words.ts";
 import type { Redactor } from "../../secrets/redactor.ts";
 import { type Expectation, looksMadeUp, type Scalar } from "./expectation.ts";

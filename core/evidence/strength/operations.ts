@@ -15,8 +15,7 @@ export function locatorFor(requests: Recorded[], spec: Spec | undefined, redacto
   const general = (url: string) => shown.get(url)?.replace(/[^/]+/g, (it) => looksMadeUp(it) ? "{id}" : it) ?? "";
   const templateOf = templatesFor([...shown.keys()].map((url) => ({ path: general(url) })));
   return ({ method, url, exchange: { baseUrls } }) => {
-    const call = [method, pathOf(url), baseUrls.map(pathOf)] as const;
-    const operation = routes?.find(...call) ?? routes?.findSpanning(...call);
+    const operation = routes?.findOrSpanning(method, pathOf(url), baseUrls.map(pathOf));
     return { path: shown.get(url) ?? "", operation: operation?.id ?? `${method} ${templateOf(general(url))}` };
   };
 }

@@ -1,11 +1,10 @@
 // What a generated test demands of a response.
-import { quote } from "../../hurl/template.ts";
 import { isCredentialName } from "../../secrets/shapes.ts";
 import { branchesOf, type Flat, flatten, typeOf } from "../flatten.ts";
 import { isJson, type Operation, type Response, type Schema } from "../spec.ts";
 import { answerOf, jsonIn, requestOf, successesOf, successOf } from "./intent.ts";
 import { fieldsIn, type JsonPath, VERSION_FIELD } from "./keys.ts";
-import { jsonPathOf, quoted } from "../../hurl/write.ts";
+import { jsonPathOf, quote, quoted } from "../../hurl/write.ts";
 import { sentIn, type Step } from "./step.ts";
 import { Dynamic, partsOf, type Value } from "./value.ts";
 import { plain } from "../../names/words.ts";

@@ -1,6 +1,5 @@
 // One request: where each of its inputs comes from, and whose objects it touches.
-import { jsonPathOf } from "../../hurl/write.ts";
-import { quote } from "../../hurl/template.ts";
+import { jsonPathOf, quote } from "../../hurl/write.ts";
 import { flatten, typeOf } from "../flatten.ts";
 import type { Operation, Parameter } from "../spec.ts";
 import { answerOf, endsSession, onlyReads, requestMediaOf, says, successOf, unreachableState } from "./intent.ts";

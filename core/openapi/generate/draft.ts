@@ -1,4 +1,5 @@
 import { visible } from "../../document/visible.ts";
+import { clipped } from "../../document/wording.ts";
 import { FUNCTIONS } from "../../hurl/template.ts";
 import { uniqueValue } from "../../suite/unique.ts";
 import type { Operation } from "../spec.ts";
@@ -77,5 +78,5 @@ export function printDraft(
 /** One line that cannot be taken for metadata. */
 function comment(text: string): string {
   const line = visible(text.trim().replace(/\s+/g, " ")).replace(/^\W*entroping/i, "Test: $&");
-  return `# ${line.length > COMMENT_LENGTH ? `${line.slice(0, COMMENT_LENGTH).toWellFormed()}…` : line}`;
+  return `# ${clipped(line, COMMENT_LENGTH)}`;
 }

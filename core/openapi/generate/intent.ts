@@ -1,7 +1,9 @@
 // What an operation does, as far as its method, path, id and summary tell.
+import { remembering } from "../../platform/remembering.ts";
+import { isWriting } from "../../suite/safety.ts";
 import { type Flat, flatten } from "../flatten.ts";
 import { isJson, type Media, type Operation, type Response } from "../spec.ts";
-import { nounOf, remembering, snakeCase, wordsOf } from "../../names/words.ts";
+import { nounOf, snakeCase, wordsOf } from "../../names/words.ts";
 
 const set = (words: string) => new Set(words.split(" "));
 
@@ -65,7 +67,7 @@ export function endsSession(operation: Operation): boolean {
 
 /** A GET such as `/cache/clearAll`, or one called `disableUser`, is no read. */
 export const onlyReads = remembering((operation: Operation): boolean => {
-  if (!/^(?:GET|HEAD|OPTIONS|TRACE)$/.test(operation.method) || endsSession(operation)) return false;
+  if (isWriting(operation.method) || endsSession(operation)) return false;
   const inPath = wordsOf(operation.path.replace(/\{[^}]*\}/g, ""));
   const [inId, led] = [wordsOf(operation.id), leadOf(operation)];
   if ([...inPath, ...inId.slice(0, 1), ...led].some((word) => DESTROYING.has(word))) return false;

@@ -6,6 +6,7 @@ import {
   line,
   type Pair,
   type Part,
+  sectionLines,
   spell,
   unquoted,
 } from "../../hurl/write.ts";
@@ -154,7 +155,7 @@ export function printRequest(step: Step, fixtures: Set<Fixture>): string[] {
   }
   headers.push(...step.headers.map(([name, value]): Pair => [name, partsOf(value)]));
   const merged = new Map(headers.map((pair) => [pair[0].toLowerCase(), pair]));
-  const filled = Object.entries(sections).flatMap(([name, lines]) => lines.length > 0 ? [`[${name}]`, ...lines] : []);
+  const filled = Object.entries(sections).flatMap(([name, lines]) => sectionLines(name, lines));
   return [`${operation.method} ${urlOf(step)}`, ...[...merged.values()].map(line), ...filled, ...text];
 }
 
@@ -168,7 +169,7 @@ export function printResponse({ statuses, captures, asserts }: Step, isUsed: (na
   const kept = [...captures].filter(([, name]) => isUsed(name)).map(([query, name]) => `${name}: ${query}`);
   return [
     `HTTP ${isExact ? statuses[0] : "*"}`,
-    ...kept.length > 0 ? ["[Captures]", ...kept] : [],
-    ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
+    ...sectionLines("Captures", kept),
+    ...sectionLines("Asserts", checks),
   ];
 }

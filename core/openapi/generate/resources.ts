@@ -1,10 +1,11 @@
 // Which operation makes what another needs.
+import { remembering } from "../../platform/remembering.ts";
 import { type Flat, flatten } from "../flatten.ts";
 import { type Operation, type Schema, shapeOf } from "../spec.ts";
 import { answerOf, creates, onlyReads, says, successOf } from "./intent.ts";
 import { fieldsIn, type Key, keyFor, linkedKey, qualifierFor } from "./keys.ts";
 import { collectionOf, nounIn, type Slot, slotsIn } from "./slots.ts";
-import { plain, referentOf, remembering, schemaNounOf } from "../../names/words.ts";
+import { plain, referentOf, schemaNounOf } from "../../names/words.ts";
 
 /** A way to get an object for a slot: call `maker`, and take each of the slot's parameters from its key. */
 export interface Recipe {

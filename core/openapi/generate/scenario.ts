@@ -1,6 +1,5 @@
 // The requests of one test, and the objects that they make.
-import { jsonPathOf } from "../../hurl/write.ts";
-import { quote } from "../../hurl/template.ts";
+import { jsonPathOf, quote } from "../../hurl/write.ts";
 import { type Operation, routeOf } from "../spec.ts";
 import type { SchemaValidator } from "../validate.ts";
 import { type Access, isLoginField } from "./access.ts";

@@ -2,8 +2,8 @@
 import type { HurlRunner } from "../../hurl/runner.ts";
 import { type Assert, literalOf } from "../../hurl/syntax.ts";
 import type { Value } from "../../hurl/variables.ts";
-import { remembering } from "../../names/words.ts";
 import type { Contract } from "../../openapi/contract.ts";
+import { remembering } from "../../platform/remembering.ts";
 import { type Exchange, questionFor, readsBody, wholeTextEnd } from "../../replay/question.ts";
 import type { Answer } from "../../replay/replay.ts";
 import type { ReplayQueue } from "../../replay/replay_queue.ts";

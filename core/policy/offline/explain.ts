@@ -1,4 +1,5 @@
-import { quote } from "../../hurl/template.ts";
+import { clipped } from "../../document/wording.ts";
+import { quote } from "../../hurl/write.ts";
 import { MEGABYTE } from "../../platform/project_files.ts";
 import type { ReplayQueue } from "../../replay/replay_queue.ts";
 import { learnFromFailure } from "../../run/test_secrets.ts";
@@ -23,18 +24,14 @@ export async function explain(
   for (const [name, value] of sample.headers) redactor.learnHeader(name, value);
   if (typeof sample.body === "string") redactor.learnFrom(sample.body);
   learnFromFailure(redactor, { ...answer.message, kind: "gate", level: "block" }, gate.info.gate);
-  const shown = (text: string) => clipped(redactor.redact(text));
+  const shown = (text: string) => clipped(redactor.redact(text), SHOWN_LENGTH);
   const { title, actual, expected, detail } = answer.message;
   if (actual === undefined) return `failed: ${title}${detail ? `: ${detail.split("\n").map(shown).join("\n")}` : ""}`;
   const wanted = expected === undefined ? "" : `\nexpected ${shown(expected)}`;
   const masked = redactor.redact(actual);
   const at = masked.length > SHOWN_LENGTH ? await unwantedMatchIn(masked, expected, queue) : -1;
   const excerpt = at > SHOWN_BEFORE_MATCH ? `…${masked.slice(at - SHOWN_BEFORE_MATCH).toWellFormed()}` : masked;
-  return `failed: got ${clipped(excerpt.replace(/\s+/g, " "))}${wanted}`;
-}
-
-function clipped(text: string): string {
-  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH).toWellFormed()}…` : text;
+  return `failed: got ${clipped(excerpt.replace(/\s+/g, " "), SHOWN_LENGTH)}${wanted}`;
 }
 
 /** Where a search found what it should not, or -1. Hurl runs the pattern, which JavaScript may misread or hang on. */

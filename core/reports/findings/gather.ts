@@ -1,10 +1,11 @@
 // Chooses the sources of findings, so that what is stale or missing is never taken for a clean result.
 import { type DriftReport, parseDriftReport } from "../../drift/formats.ts";
+import { policyOf } from "../../policy/load.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import { DRIFT_REPORT, REPORT_FILES } from "../../project/layout.ts";
 import { traceStories } from "../../stories/trace.ts";
 import { describeRun, latestRun, namedRun, NO_RUN_YET, stateOf, unreportedRun } from "../latest_run.ts";
-import { policyOf, readSource, type ReportPorts } from "../report.ts";
+import { readSource, type ReportPorts } from "../report.ts";
 import { REPORT_SIZE_LIMIT, type StoredRun } from "../stored_run.ts";
 import { type Finding, projectFile, SEVERITIES } from "./finding.ts";
 import { readJunit } from "./from_junit.ts";

@@ -1,5 +1,5 @@
 import { type Block, code, fields, leftOut, paragraph, section, table, toned } from "../../document/blocks.ts";
-import { counted, grouped } from "../../document/wording.ts";
+import { clipped, counted, grouped } from "../../document/wording.ts";
 import { placeOf } from "../../problems/problem.ts";
 import type { Report, ReportKind } from "../report.ts";
 import { SEVERITIES } from "./finding.ts";
@@ -32,7 +32,7 @@ export function summaryOf({ findings, counts, sources }: Review): Report {
           some.slice(0, MOST_ROWS).map(({ file, line, title, message }) => [
             code(placeOf({ file, line })),
             title,
-            toned("muted", clipped(message.replace(/\s*\n\s*/g, " · "))),
+            toned("muted", clipped(message.replace(/\s*\n\s*/g, " · "), MESSAGE_LENGTH)),
           ]),
         ),
         ...leftOut(some.length - MOST_ROWS, "the SARIF report"),
@@ -40,8 +40,4 @@ export function summaryOf({ findings, counts, sources }: Review): Report {
     ),
   ];
   return { result, blocks };
-}
-
-function clipped(text: string): string {
-  return text.length > MESSAGE_LENGTH ? `${text.slice(0, MESSAGE_LENGTH).toWellFormed()}…` : text;
 }

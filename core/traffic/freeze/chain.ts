@@ -1,5 +1,5 @@
 // Follows values through a flow: which a response gave, which the client brought, and which must be fresh.
-import type { Part } from "../../hurl/write.ts";
+import { merged, type Part } from "../../hurl/write.ts";
 import { isIdWord, nounOf, referentOf, snakeCase } from "../../names/words.ts";
 import { isDistinctive, isMask, type Source } from "./sources.ts";
 
@@ -41,14 +41,6 @@ function mayHoldLink(value: string): boolean {
 /** A copy to keep. A slice would keep the whole body that it was cut from. */
 function detached(text: string): string {
   return ` ${text}`.slice(1);
-}
-
-function joined(parts: Part[]): Part[] {
-  const all: Part[] = [];
-  for (const part of parts) {
-    all.push(typeof part === "string" && typeof all.at(-1) === "string" ? all.pop() + part : part);
-  }
-  return all;
 }
 
 export class Chain {
@@ -111,7 +103,7 @@ export class Chain {
       if (isKey || inner) keys.push(Boolean(inner?.isOwn));
       return inner?.parts ?? piece;
     });
-    return { parts: joined(parts), isOwn: keys.length > 0 ? keys.every(Boolean) : undefined };
+    return { parts: merged(parts), isOwn: keys.length > 0 ? keys.every(Boolean) : undefined };
   }
 
   /** What a response is expected to hold in place of the value, if that varies from run to run and is known. */

@@ -1,6 +1,6 @@
 // From one host's recorded exchanges to a Hurl test that can be replayed.
 import { visible } from "../../document/visible.ts";
-import { quote } from "../../hurl/template.ts";
+import { quote, sectionLines } from "../../hurl/write.ts";
 import { mediaTypeOf } from "../../openapi/spec.ts";
 import { type Exchange, headerOf, pathIn } from "../exchange.ts";
 import { isJsonCollection, leavesOf } from "../json_text.ts";
@@ -110,8 +110,8 @@ export function printEntry({ route, omission, request, status, contentType, capt
     [
       ...request,
       `HTTP ${status}`,
-      ...captured.length > 0 ? ["[Captures]", ...captured] : [],
-      ...checks.length > 0 ? ["[Asserts]", ...checks] : [],
+      ...sectionLines("Captures", captured),
+      ...sectionLines("Asserts", checks),
     ].join("\n")
   }\n`;
 }

@@ -1,16 +1,17 @@
 // Plans what freezing a session would write.
 import { someOf } from "../../document/wording.ts";
+import { firstRejected } from "../../hurl/validity.ts";
 import { checksumOf } from "../../platform/checksum.ts";
 import type { ProjectFiles } from "../../platform/project_files.ts";
 import type { TrafficStore } from "../../platform/traffic_store.ts";
-import { loadPolicy } from "../../policy/load.ts";
-import { RemoteImports } from "../../policy/remote_imports.ts";
+import { policyOf } from "../../policy/load.ts";
 import { ProblemError } from "../../problems/problem.ts";
 import { applyChanges, type Change, changeFor, GENERATED_SIZE_LIMIT } from "../../project/generated.ts";
 import { APPROVALS_FOLDER, ENVS_FOLDER, GENERATED_FOLDER, MOCKS_FOLDER } from "../../project/layout.ts";
 import { renderJson } from "../../reports/json.ts";
 import { hurlProgramOf } from "../../run/connection.ts";
 import type { RunPorts } from "../../run/run.ts";
+import { isWriting } from "../../suite/safety.ts";
 import { TEST_SIZE_LIMIT } from "../../suite/test_file.ts";
 import type { Exchange, ExchangeRow } from "../exchange.ts";
 import { isSafeName, unsafeName } from "../name.ts";
@@ -18,7 +19,6 @@ import { commonest, isHost, openTraffic, type Selected, selectTraffic, type Traf
 import { Approval } from "../summaries.ts";
 import { compileFlow, printEntry } from "./flow.ts";
 import { mappingsFor } from "./mocks.ts";
-import { demandValid } from "./validity.ts";
 import { verifyFlow, type VerifyRequest } from "./verify.ts";
 
 export interface FreezeRequest extends TrafficRequest, VerifyRequest {
@@ -72,7 +72,7 @@ async function planTest(
 ): Promise<FreezePlan> {
   const { files } = ports;
   const { name, golden = false } = request;
-  const policy = await loadPolicy(files, new RemoteImports(files, ports.download));
+  const policy = await policyOf(ports);
   const host = all.some((row) => row.host === primaryHost) ? primaryHost : commonest(all.map(({ host }) => host));
   const rows = all.filter((row) => row.host === host);
   const others = [...new Set(all.map(({ host }) => host))].filter((other) => other !== host);
@@ -81,7 +81,7 @@ async function planTest(
   const prefix = session.target?.startsWith(origin) ? session.target.slice(origin.length) : "";
   const baseUrl = origin + (rows.every(({ path }) => `${path}/`.startsWith(`${prefix}/`)) ? prefix : "");
   const approval = new Approval("freeze-hurl", session.name);
-  const writes = rows.some(({ method }) => !/^(?:GET|HEAD|OPTIONS)$/.test(method));
+  const writes = rows.some(({ method }) => isWriting(method));
   const flow = compileFlow(approved(store, rows, approval), { baseUrl, golden, writes });
   const omissions = flow.entries.flatMap(({ route, omission }) =>
     omission ? `${route} is left out, since ${omission}` : []
@@ -108,7 +108,13 @@ async function planTest(
   if (text.length > GENERATED_SIZE_LIMIT) {
     throw new ProblemError({ message: "the test would be larger than 256 MB", hint: "Narrow it with the filters." });
   }
-  await demandValid(pieces, ports.hurl(hurlProgramOf(files, policy)));
+  const rejection = await firstRejected(ports.hurl(hurlProgramOf(files, policy)), pieces);
+  if (rejection) {
+    throw new ProblemError({
+      message: `hurlfmt rejects ${pieces[rejection.at]?.split("\n", 1)}, so nothing was written: ${rejection.detail}`,
+      hint: "This is a fault in Entroping. Leave that request out with --exclude-path.",
+    });
+  }
   const example = [
     `# What ${name} needs. Copy to local.env, which git ignores, then: entroping run --env local`,
     `base_url=${baseUrl}`,

@@ -1,6 +1,5 @@
 // Asserts from a recorded response: stable values as they are, and of the others only the type.
-import { quote } from "../../hurl/template.ts";
-import { jsonPathOf, type Part, quoted, spell } from "../../hurl/write.ts";
+import { jsonPathOf, type Part, quote, quoted, spell } from "../../hurl/write.ts";
 import { referentOf, snakeCase } from "../../names/words.ts";
 import { isLoneNumber, type Leaf, nameOf } from "../json_text.ts";
 import type { Chain, Use } from "./chain.ts";

@@ -1,5 +1,5 @@
 // A recorded request as Hurl text.
-import { type Part, unquoted } from "../../hurl/write.ts";
+import { type Part, sectionLines, unquoted } from "../../hurl/write.ts";
 import { referentOf } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
 import { type Exchange, headerOf } from "../exchange.ts";
@@ -55,7 +55,7 @@ export function printRequest(
     isImplied: (type) => kind === "form" || (kind === "json" && type === "application/json"),
   });
   const body = kind === "form"
-    ? section("Form", printPairs(text, noun, creates, sendField))
+    ? sectionLines("Form", printPairs(text, noun, creates, sendField))
     : kind !== "text"
     ? [printJson(text, kind, intent, sendField)]
     : text
@@ -65,18 +65,14 @@ export function printRequest(
     lines: [
       `${request.method} ${unquoted(target)}`,
       ...headers.lines,
-      ...section("BasicAuth", headers.basicAuth),
-      ...section("Query", pairs),
-      ...section("Cookies", headers.cookies),
+      ...sectionLines("BasicAuth", headers.basicAuth),
+      ...sectionLines("Query", pairs),
+      ...sectionLines("Cookies", headers.cookies),
       ...body,
     ],
     isOwn: path.isOwn || (intent.isAboutMany && namesOwn.length > 0 && namesOwn.every(Boolean)),
     hasStaleTag: headers.hasStaleTag,
   };
-}
-
-function section(name: string, lines: string[]): string[] {
-  return lines.length > 0 ? [`[${name}]`, ...lines] : [];
 }
 
 /** `rest` is what follows the base URL. The last key in the path decides whose object it is. */

@@ -1,6 +1,5 @@
 // What a response gives out that a later request may send back.
-import { quote } from "../../hurl/template.ts";
-import { jsonPathOf } from "../../hurl/write.ts";
+import { jsonPathOf, quote } from "../../hurl/write.ts";
 import { isIdWord, referentOf, snakeCase } from "../../names/words.ts";
 import { decoded } from "../../policy/address.ts";
 import { type Exchange, headerOf } from "../exchange.ts";

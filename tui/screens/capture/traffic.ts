@@ -1,7 +1,7 @@
 import { type Block, code, fields, paragraph, section, toned } from "../../../core/document/blocks.ts";
 import { counted, grouped, moment } from "../../../core/document/wording.ts";
 import { WINDOW_ROWS } from "../../../core/live/traffic.ts";
-import { captureSteps, rowLine, statusSpan } from "../../../core/traffic/capture_document.ts";
+import { captureSteps, rowLine, statusSpan, USUAL_PROXY_PORT } from "../../../core/traffic/capture_document.ts";
 import type { Exchange, Message } from "../../../core/traffic/exchange.ts";
 import type { Binding } from "../../keymap.ts";
 import { listPage, type Route } from "../../page.ts";
@@ -10,7 +10,6 @@ import { memoized } from "../../state/memo.ts";
 import { freezeBinding } from "./freezing.ts";
 
 const BODY_SHOWN = 8000;
-const USUAL_PORT = 8080;
 
 export function recordBindings(session: Session): Binding[] {
   const { recording, view } = session.state.capture;
@@ -33,7 +32,7 @@ export function recordBindings(session: Session): Binding[] {
       : "Your client then uses a local port as its proxy.";
     const question = { title: "Record which API?", blocks: [paragraph(`Give its URL. ${how}`)] };
     const submit = (target: string) =>
-      session.capture.start({ target, reverse, port: USUAL_PORT, takesAnyPort: true }, open);
+      session.capture.start({ target, reverse, port: USUAL_PROXY_PORT, takesAnyPort: true }, open);
     session.askForTarget(question, submit, view?.sessions[0]?.target);
   };
   return [

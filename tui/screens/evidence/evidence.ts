@@ -9,6 +9,7 @@ import {
   nextBlocks,
 } from "../../../core/evidence/document.ts";
 import type { Cell, EvidenceMap, OperationEvidence } from "../../../core/evidence/schema.ts";
+import { routeOf } from "../../../core/openapi/spec.ts";
 import { problemBlock } from "../../../core/reports/problem_document.ts";
 import { editBinding, openBinding, rerunBinding, sendingBinding } from "../../actions.ts";
 import type { Binding } from "../../keymap.ts";
@@ -27,7 +28,6 @@ export function lookUpEvidence(session: Session) {
 }
 
 const markOf = (cell?: Cell): Span => cell ? toned(LOOKS[cell.status].tone, LOOKS[cell.status].mark) : " ";
-const routeOf = ({ method, path }: OperationEvidence) => `${method} ${path}`;
 
 /** The whole map comes first, as a row of its own that heads the columns. */
 const rowsOf = memoized(
