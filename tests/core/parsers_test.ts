@@ -144,8 +144,8 @@ Deno.test("rewriting managed blocks keeps every byte outside them", async () => 
       parts.map(([outer, own], at) =>
         `${outer}# entroping: managed-begin b${at}\n${inner ?? `GET /old\n${own}`}# entroping: managed-end b${at}\n`
       ).join("").replaceAll("\n", end);
-    const contents = new Map(regionsOf("f", file(), false).map((region) => [region, "GET /new\nHTTP 200"]));
-    assert.equal(withRegions(file(), contents), file("GET /new\nHTTP 200\n"));
+    const rewritten = withRegions(file(), regionsOf("f", file(), false), () => "GET /new\nHTTP 200");
+    assert.equal(rewritten, file("GET /new\nHTTP 200\n"));
   });
 });
 

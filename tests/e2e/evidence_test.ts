@@ -142,7 +142,7 @@ Deno.test("a command that was tried in vain is not the next one", async () => {
   const { next } = await mapOf(app, request);
   assert.equal(
     next.command,
-    `entroping architect build --new --tag mine && entroping run tests/generated/b.hurl --variable 'base_url=${api.url}'`,
+    `entroping architect build --new --tag mine && entroping run tests/generated/b.hurl --variable base_url=${api.url}`,
   );
 });
 

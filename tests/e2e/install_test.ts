@@ -83,6 +83,7 @@ Deno.test("the npm tarball installs globally, without scripts, and brings its ow
   }
   const program = `${app.root}/bin/entroping`;
   await smokeTest(program);
+  assert.match(app.read(`lib/node_modules/${npmManifest.name}/dist/npm/NOTICES.txt`), /^== ink@.*\n\nMIT License/m);
 
   rmSync(`${app.root}/lib/node_modules/${npmManifest.name}/node_modules`, { recursive: true });
   const { code, err } = await app.exec([program, "--version"]);
