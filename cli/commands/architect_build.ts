@@ -1,5 +1,5 @@
 import { type Block, paragraph, section, toned } from "../../core/document/blocks.ts";
-import { counted, someOf } from "../../core/document/wording.ts";
+import { counted } from "../../core/document/wording.ts";
 import { type BuildPlan, planBuild } from "../../core/openapi/build.ts";
 import { applyChanges, type Change } from "../../core/project/generated.ts";
 import { diffLines, planFigures, planRemarks, redactedChange } from "../../core/openapi/build_document.ts";
@@ -7,6 +7,7 @@ import { ProjectFiles } from "../../core/platform/project_files.ts";
 import { ENV_EXAMPLE, GENERATED_FOLDER } from "../../core/project/layout.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
+import { firstRunStep } from "../reporters/first_run.ts";
 
 interface BuildOptions {
   changedFrom?: string;
@@ -65,8 +66,7 @@ function outcomeOf({ kind }: Change): string {
 
 function nextStep({ variables, changes }: BuildPlan): Block[] {
   if (!changes.some(({ kind }) => kind === "new")) return [];
-  const needs = variables.length > 0 ? `Set ${someOf(variables, 6)} (see ${ENV_EXAMPLE}), then` : "Next";
-  return [paragraph(toned("muted", `${needs}: entroping run --tag generated`))];
+  return [firstRunStep(["--tag", "generated"], variables, ENV_EXAMPLE)];
 }
 
 function check({ changes }: BuildPlan, output: Output, { verbose, tag = [] }: BuildOptions): number {

@@ -7,6 +7,7 @@ import { rowLine } from "../../core/traffic/capture_document.ts";
 import { type FreezePlan, type FreezeRequest, planFreeze, writeFreeze } from "../../core/traffic/freeze/freeze.ts";
 import type { Host } from "../../workers/host.ts";
 import { Output } from "../output.ts";
+import { firstRunStep } from "../reporters/first_run.ts";
 
 const MOST_LISTED = 30;
 
@@ -25,7 +26,6 @@ export async function freeze(
   if (!options.dryRun) writeFreeze(files, plan);
   const { session, rows, paths, warnings, variables, loosened } = plan;
   const hidden = warnings.length - MOST_LISTED;
-  const needs = variables.length > 0 ? `Set ${someOf(variables, 6)} (see ${paths[1]}), then` : "Next";
   new Output(Deno.stdout, host.shell).print(
     paragraph({ text: `Session ${session}`, strong: true }, toned("muted", ` · ${counted(rows.length, "exchange")}`)),
     ...options.dryRun ? preview(plan, Boolean(options.golden)) : [],
@@ -44,7 +44,7 @@ export async function freeze(
       ]
       : [],
     paragraph(`${options.dryRun ? "Would write" : "Wrote"} ${someOf(paths, 2)}, and ${plan.approval[0]}`),
-    ...options.dryRun || options.mock ? [] : [paragraph(toned("muted", `${needs}: entroping run ${paths[0]}`))],
+    ...options.dryRun || options.mock ? [] : [firstRunStep(paths.slice(0, 1), variables, paths[1])],
   );
   return 0;
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { defineExplore } from "./explore.ts";
-import { type Act, outputOption, repeatable, sendTrafficOption, variableOption } from "./options.ts";
+import { type Act, outputOption, refuseOptions, repeatable, sendTrafficOption, variableOption } from "./options.ts";
 
 const FOCUS_OPTIONS = {
   logic: ["changedFrom"],
@@ -89,13 +89,6 @@ function previewOption(): Option {
 }
 
 /** An option that would do nothing is a mistake. */
-function refuseOptions(command: Command, names: string[], needed: string): void {
-  const given = command.options.find((it) =>
-    names.includes(it.attributeName()) && command.getOptionValueSource(it.attributeName()) === "cli"
-  );
-  if (given) command.error(`error: '${given.long}' needs '${needed}'`);
-}
-
 function parsePercent(text: string): number {
   const percent = Number(/^\s*(\d+(?:\.\d+)?)\s*%?\s*$/.exec(text)?.[1]);
   // 0.8 is more likely meant as 80 than as a minimum that anything meets.

@@ -46,6 +46,14 @@ export function variableOption(description = "set a variable; repeatable"): Opti
   return Object.assign(option, { attributeName: () => "variables" });
 }
 
+/** For options that would be ignored without another. */
+export function refuseOptions(command: Command, names: string[], needed: string): void {
+  const given = command.options.find((it) =>
+    names.includes(it.attributeName()) && command.getOptionValueSource(it.attributeName()) === "cli"
+  );
+  if (given) command.error(`error: '${given.long}' needs '${needed}'`);
+}
+
 export function sendTrafficOption(): Option {
   return new Option("--send-traffic", "let redacted traffic go to a model that is not on this machine");
 }

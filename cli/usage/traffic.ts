@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Act, parsePort, repeatable, variableOption, withFilters } from "./options.ts";
+import { type Act, parsePort, refuseOptions, repeatable, variableOption, withFilters } from "./options.ts";
 
 export function defineTraffic(program: Command, act: Act): void {
   withScope(program.command("watch"))
@@ -42,7 +42,10 @@ export function defineTraffic(program: Command, act: Act): void {
     .addOption(variableOption("for --verify: set a variable; repeatable"))
     .option("--force", "replace a file that was edited by hand")
     .option("--dry-run", "show what would be written, and write nothing")
-    .action((options) => act(async (host) => (await import("../commands/freeze.ts")).freeze(options, host)));
+    .action((options, command: Command) => {
+      if (!options.verify) refuseOptions(command, ["allowWrites", "env", "variables"], "--verify");
+      return act(async (host) => (await import("../commands/freeze.ts")).freeze(options, host));
+    });
 
   withFilters(program.command("map"), "all")
     .description("show the recorded hosts and routes, with counts, failures and latency")

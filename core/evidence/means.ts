@@ -176,7 +176,7 @@ function afterTests(grid: Grid, slot: Slot, happy?: Means): Means {
   return isFault
     ? blocked("faults are injected only under read-only tests, and none calls it", `Write ${READ_ONLY_HINT}.`)
     : blocked(
-      "no gate checks the contract, and no read-only test calls it",
+      "no gate checks the contract, and no read-only test calls it without a setup that writes",
       'Add the gate "response matches openapi" to the policy.',
     );
 }

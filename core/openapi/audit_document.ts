@@ -31,7 +31,7 @@ export function auditRemarks({ stale_references, findings, traffic_routes: traff
   const warnings = findings.filter(({ severity }) => severity === "warning").map(({ message }) => paragraph(message));
   const recorded = !traffic ? [] : [
     paragraph(
-      `It calls ${counted(traffic.documented_routes.length, "operation")}, and never ${
+      `It calls ${counted(traffic.documented_routes.length, "operation")}, and leaves out ${
         grouped(traffic.spec_only_routes.length)
       }.`,
     ),

@@ -130,6 +130,9 @@ Deno.test("--verify loosens only values that moved, and needs leave to write", a
     (await app.entroping("freeze --name flow --verify --allow-writes --env prod")).err,
     /prod is a protected/,
   );
+  for (const option of ["--allow-writes", "--env prod", "--variable a=b"]) {
+    assert.match((await app.entroping(`freeze --name flow ${option}`)).err, /needs '--verify'/);
+  }
   assert.equal(api.received.length, 2);
   for (answer of [{ mood: "calm", name: "Kettle", stock: "3" }, { mood: "calm", stock: 3 }]) {
     assert.match(

@@ -15,6 +15,7 @@ Deno.test("the guide's commands work as written, and commit no secret", async ()
   const env = { ...git, GIT_COMMITTER_NAME: "test", GIT_COMMITTER_EMAIL: git.GIT_AUTHOR_EMAIL };
   const { code, all } = await app.exec(["bash", "-exc", `PATH="${app.home}/bin:$PATH"\n${script}`], { env });
   assert.equal(code, 0, all);
+  assert.match(all, /^Set email, password in envs\/local.env .*then: entroping run --tag generated --env local$/m);
   assert.match(all, /Gate private_profile failed[^]*No drift[^]*drift-baseline.json[^]*entroping.yml/);
   assert.doesNotMatch((await app.exec(["git", "ls-files"])).out, /local.env$|^reports/m);
 });
