@@ -51,7 +51,7 @@ export class Agent {
   readonly endpoint: Endpoint;
   readonly persona: string;
   readonly calls: (Omit<ChatReply, "text"> & { sent: string; ms: number })[] = [];
-  readonly #maxTokens: number;
+  readonly maxTokens: number;
   readonly #contextTokens: number;
 
   /** A role that the policy leaves out has its built-in persona, on the builder's model or else the default. */
@@ -74,12 +74,12 @@ export class Agent {
     const isLocal = staysOnThisMachine(this.endpoint);
     const { max_tokens, context_tokens } = this.settings;
     this.#contextTokens = context_tokens ?? (isLocal ? 6144 : 32_768) + (max_tokens ?? (isLocal ? 2048 : 8192));
-    this.#maxTokens = max_tokens ?? Math.min(isLocal ? 2048 : 8192, Math.floor(this.#contextTokens / 4));
+    this.maxTokens = max_tokens ?? Math.min(isLocal ? 2048 : 8192, Math.floor(this.#contextTokens / 4));
   }
 
   /** The characters left for a question. A retry takes room too. */
   roomFor(task: Instructions): number {
-    const tokens = this.#contextTokens - this.#maxTokens;
+    const tokens = this.#contextTokens - this.maxTokens;
     return Math.floor(0.75 * tokens * CHARACTERS_PER_TOKEN) - this.#instructions(task).length;
   }
 
@@ -104,7 +104,7 @@ export class Agent {
       try {
         if (isCutOff) {
           throw new ProblemError({
-            message: `the reply was cut off at ${this.#maxTokens} tokens`,
+            message: `the reply was cut off at ${this.maxTokens} tokens`,
             hint: "Be briefer.",
           });
         }
@@ -126,7 +126,7 @@ export class Agent {
           );
         }
         const faults = problems.map(({ message, hint = "" }) => `- ${message}. ${hint}`).join("\n");
-        const room = 0.2 * (this.#contextTokens - this.#maxTokens) * CHARACTERS_PER_TOKEN - excess;
+        const room = 0.2 * (this.#contextTokens - this.maxTokens) * CHARACTERS_PER_TOKEN - excess;
         correction = [
           { role: "assistant", content: text.length > room || isCutOff || !text.trim() ? "(left out)" : text },
           { role: "user", content: `That reply cannot be used:\n${faults}\nSend the whole JSON again, corrected.` },
@@ -167,7 +167,7 @@ export class Agent {
         messages: masked,
         schema: z.toJSONSchema(schema),
         temperature: attempt > 1 ? Math.max(temperature, RETRY_TEMPERATURE) : temperature,
-        maxTokens: this.#maxTokens,
+        maxTokens: this.maxTokens,
         contextTokens: this.#contextTokens,
         timeoutMs: timeout,
       }, tell);

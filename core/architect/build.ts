@@ -9,10 +9,19 @@ import { consult, type PromptRequest, type Proposal } from "./proposal.ts";
 import { listUpTo, SCENARIO_RULES, scenarioSchema, textUpTo } from "./scenario.ts";
 import { requireValid, writeScenario } from "./write_scenario.ts";
 
-export const BUILD_TASK = {
-  rules: `${SCENARIO_RULES}\n\nAnswer with "tests", usually one, and a "summary" of one sentence.`,
-  schema: z.strictObject({ tests: listUpTo(6, scenarioSchema).check(z.minLength(1)), summary: textUpTo(300) }),
-};
+const MOST_TESTS = 6;
+/** What one of ten steps takes. */
+const TOKENS_PER_TEST = 1300;
+
+/** A model that is allowed more tests than its reply can hold writes until it is cut off. */
+export function buildTask(replyTokens: number) {
+  const most = Math.max(1, Math.min(MOST_TESTS, Math.floor(replyTokens / TOKENS_PER_TEST)));
+  const count = most === 1 ? "which holds one" : "usually one";
+  return {
+    rules: `${SCENARIO_RULES}\n\nAnswer with "tests", ${count}, and a "summary" of one sentence.`,
+    schema: z.strictObject({ tests: listUpTo(most, scenarioSchema).check(z.minLength(1)), summary: textUpTo(300) }),
+  };
+}
 
 /** Each test is a new file: none takes the place of one that is there. */
 export async function proposeTests(request: PromptRequest & { tags?: string[] }, ports: AgentPorts): Promise<Proposal> {
@@ -21,10 +30,11 @@ export async function proposeTests(request: PromptRequest & { tags?: string[] },
   const hurl = ports.hurl(hurlProgramOf(files, sources.policy));
   const tags = [...new Set([...request.tags ?? [], ...agent.role === "breaker" ? ["breaker"] : []])];
   const purpose = { command: "architect build", mode: "create", tags, intent: prompt } as const;
+  const task = buildTask(agent.maxTokens);
   const work = () =>
     agent.ask({
-      ...BUILD_TASK,
-      question: grounded(`## Write a test for this\n${prompt}`, agent.roomFor(BUILD_TASK)),
+      ...task,
+      question: grounded(`## Write a test for this\n${prompt}`, agent.roomFor(task)),
       async accept({ tests, summary }) {
         const distinct = new Map(tests.map((test) => [JSON.stringify(test.steps), test]));
         const written = [...distinct.values()].map((test) => writeScenario(test, sources, prompt, tags));

@@ -85,9 +85,10 @@ export function storiesFolder(files: ProjectFiles, { document }: Policy): string
   const written = document.sources?.stories?.replaceAll("\\", "/");
   const path = written && !/^(?:\.\.|\/)|:/.test(written) && files.relativize(written);
   if (!path) return STORIES_FOLDER;
-  // A mistyped folder must show as missing stories, and not pass for a project that keeps none.
   const kind = files.kindOf(path);
-  return kind === "folder" || (!kind && !files.kindOf(STORIES_FOLDER)) ? path : STORIES_FOLDER;
+  // A mistyped folder must show as missing stories, and not pass for a project that keeps none.
+  const isMistyped = !kind && path.includes("/") && !files.kindOf(STORIES_FOLDER);
+  return kind === "folder" || isMistyped ? path : STORIES_FOLDER;
 }
 
 function distinct(items: (string | undefined)[]): string[] {

@@ -23,7 +23,7 @@ for (const [agent, prompt, route] of PROMPTS) {
   await using shop = startShop(0);
   using app = await demoProject(agent);
   const built = await app.entroping(["architect", "build", "--agent", agent, "--prompt", prompt], { env });
-  const paths = filesUnder(app.root, "tests/architect/");
+  const paths = built.code === 0 ? filesUnder(app.root, "tests/architect/") : [];
   const isValid = paths.length > 0 && (await app.exec(["hurlfmt", ...paths])).code === 0;
   const request = new RegExp(
     `^${route.replace(" ", " \\{\\{base_url\\}\\}").replace("{id}", "[^/?\\s]+")}(?:\\?.*)?$`,
