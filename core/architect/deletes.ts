@@ -3,6 +3,7 @@ import { capturesOf, type Entry, literalOf, writtenOf } from "../hurl/syntax.ts"
 import { nounOf } from "../names/words.ts";
 import type { Problem } from "../problems/problem.ts";
 
+export const UNUSED_ID = "999999999";
 const NOBODYS_ID = /^(?:9{6,}|[0-]+)$|non[-_]?exist|not[-_]?exist|missing|unknown/i;
 const CLIMBS = /\/(?:\.|%2e){2}(?:\/|$)/i;
 const DELETING = /delet|remov|cancel|clear|empt|destroy|revok/i;
@@ -24,7 +25,7 @@ export function foreignDeletes(entries: Entry[], earlier: Entry[], prompt: strin
     if (!CLIMBS.test(path) && (isOwn || NOBODYS_ID.test(last) || asksToDelete(prompt, path, last))) return [];
     return {
       message: `DELETE ${path} could delete something that the test did not create`,
-      hint: "Create the object first, capture its id, and delete that. For one that does not exist, use 999999999.",
+      hint: `Create the object first, capture its id, and delete that. For one that does not exist, use ${UNUSED_ID}.`,
     };
   });
 }

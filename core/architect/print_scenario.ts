@@ -1,8 +1,9 @@
 // A scenario as Hurl text. Whatever the model wrote stays text here, but for its {{variables}}.
 import { backticked, encodedLine, jsonPathOf, line, type Part, quoted, sectionLines, unquoted } from "../hurl/write.ts";
+import { jsonIn, requestMediaOf } from "../openapi/generate/intent.ts";
 import { printJson } from "../openapi/generate/print.ts";
 import { Dynamic, type Value } from "../openapi/generate/value.ts";
-import type { Operation } from "../openapi/spec.ts";
+import { type Operation, responseFor, type Schema } from "../openapi/spec.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { takesLiteral } from "./grounding/operations.ts";
 import { PREDICATES, type Step } from "./scenario.ts";
@@ -60,6 +61,10 @@ export function printStep(step: Step, operation: Operation | undefined): string 
     if (!/^[A-Za-z_][\w-]*$/.test(name)) refuse(`"${name}" cannot be a name`);
   }
   const sent = method === "GET" || method === "HEAD" ? [] : body;
+  const requested = operation && requestMediaOf(operation)?.schema;
+  const answered = operation && jsonIn(responseFor(operation, status)?.content)?.schema;
+  // A request that is to be refused may have the wrong type on purpose.
+  const isRefused = status >= 400;
   const type = headers.find(({ name }) => /^content-type$/i.test(name))?.value;
   const isForm = /form/i.test(type ?? "") && !sent.some(({ field }) => field === "$");
   const own = headers.filter(({ name }) =>
@@ -71,18 +76,28 @@ export function printStep(step: Step, operation: Operation | undefined): string 
     `${method} ${unquoted([{ variable: "base_url" }, ...partsIn(routePathOf(step)).map(encoded)])}`,
     ...new Set(own.map(({ name, value }) => line([name, partsIn(value.replace(/\p{Cc}/gu, " "))]))),
     ...!isForm
-      ? bodyLines(sent, Boolean(type), operation)
+      ? bodyLines(sent.map(typedBy(isRefused ? undefined : requested)), Boolean(type), requested)
       : /multipart/i.test(type ?? "")
       ? section("Multipart", pairs.map((pair) => line(pair).replace(/: file,/, ": \\u{66}ile,")))
       : section("Form", pairs.map(encodedLine)),
     `HTTP ${status}`,
     ...section("Captures", captures.map(({ name, field }) => `${name}: ${queryOf(field)}`)),
-    ...section("Asserts", asserts.map(assertLine)),
+    ...section("Asserts", asserts.map(typedBy(answered)).map(assertLine)),
     "",
   ].join("\n");
 }
 
-function bodyLines(fields: Step["body"], hasType: boolean, operation: Operation | undefined): string[] {
+/** Takes "900" for 900 where the spec says that the field is a number, and likewise "true". */
+function typedBy(schema: Schema | undefined) {
+  return <Item extends Step["body"][number]>(item: Item): Item => {
+    const isQuoted = typeof item.value === "string" &&
+      /^(?:-?(?:0|[1-9]\d{0,14})(?:\.\d+)?|true|false)$/.test(item.value);
+    const isMeant = isQuoted && !item.field.includes(":") && takesLiteral(schema, pathOf(item.field));
+    return isMeant ? { ...item, value: JSON.parse(String(item.value)) } : item;
+  };
+}
+
+function bodyLines(fields: Step["body"], hasType: boolean, schema: Schema | undefined): string[] {
   const whole = fields.find(({ field }) => field === "$");
   if (whole) return [...hasType ? [] : ["Content-Type: application/json"], backticked(partsIn(String(whole.value)))];
   const root: Record<string | number, Value> = {};
@@ -100,7 +115,7 @@ function bodyLines(fields: Step["body"], hasType: boolean, operation: Operation 
       [parent, key] = [inner as typeof root, step];
     }
     const isLiteral = WHOLE_PLACEHOLDER.test(String(value)) &&
-      (String(value).includes(":number") || (operation && takesLiteral(operation, path)));
+      (String(value).includes(":number") || takesLiteral(schema, path));
     parent[key] = typeof value === "string" ? new Dynamic(partsIn(value), isLiteral ? 0 : "") : value;
   }
   return fields.length > 0 ? [printJson(root.body ?? null)] : [];

@@ -10,6 +10,7 @@ import { requestMediaOf, successOf } from "../openapi/generate/intent.ts";
 import type { Operation } from "../openapi/spec.ts";
 import { ProblemError } from "../problems/problem.ts";
 import { isCredentialName } from "../secrets/shapes.ts";
+import { UNUSED_ID } from "./deletes.ts";
 import { operationsFor } from "./grounding/grounding.ts";
 import type { Sources } from "./grounding/sources.ts";
 import { checkModelHurl } from "./guard.ts";
@@ -83,7 +84,8 @@ export async function requireValid(hurl: HurlRunner, text: string): Promise<void
 
 /**
  * Mends the slips that have only one reading: the spec's base path written out, `/notes/{id}` after an id was
- * captured, an assert on a capture's name, and a capture that nothing uses, which could only fail.
+ * captured or where a 404 is expected, an assert on a capture's name, and a capture that nothing uses, which could
+ * only fail.
  */
 function asMeant(steps: Step[], basePath: string): Step[] {
   const filled = steps.map((step, at) => {
@@ -93,7 +95,7 @@ function asMeant(steps: Step[], basePath: string): Step[] {
       (whole, slot) => {
         const capture = earlier.findLast(({ name }) => name === slot) ??
           earlier.findLast(({ field }) => field.split(".").at(-1) === slot);
-        return capture ? `{{${capture.name}}}` : whole;
+        return capture ? `{{${capture.name}}}` : step.status === 404 ? UNUSED_ID : whole;
       },
     );
     const asserts = step.asserts.map((it) => ({

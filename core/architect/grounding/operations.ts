@@ -80,9 +80,8 @@ function shape(schema: Schema, name: string, depth: number, hidden?: Hidden): st
   return [type, flat.format, bounds].filter(Boolean).join(" ");
 }
 
-/** Whether the spec says that this field of the body is a number or a boolean. */
-export function takesLiteral(operation: Operation, path: (string | number)[]): boolean {
-  let schema = requestMediaOf(operation)?.schema;
+/** Whether the spec says that this field of a body is a number or a boolean. */
+export function takesLiteral(schema: Schema | undefined, path: (string | number)[]): boolean {
   for (const step of path) {
     const branches = schema ? branchesOf(flatten(schema)) : [];
     schema = branches.map((flat) => typeof step === "number" ? flat.items : flat.properties.get(step)).find(Boolean);
