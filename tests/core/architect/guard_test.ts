@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { operationsFor } from "../../../core/architect/grounding/grounding.ts";
+import { specFromText } from "../../../core/architect/grounding/sources.ts";
 import { checkModelHurl } from "../../../core/architect/guard.ts";
 import { endpointOf } from "../../../core/architect/models/providers.ts";
 import { writeScenario } from "../../../core/architect/write_scenario.ts";
@@ -97,7 +98,7 @@ Deno.test("an edit keeps all metadata, and adds no write under a safety label", 
 });
 
 Deno.test("a forgotten token is added, unless the step expects to be turned away or has its own", () => {
-  const operation = { id: "me", security: [[{ kind: "bearer" }]] };
+  const operation = { id: "me", responses: [], security: [[{ kind: "bearer" }]] };
   const project = { ...PROJECT, operationAt: () => operation };
   const steps = [step("GET /me"), step("GET /me", 401), step("GET /me", 400, { headers: { authorization: "x" } })];
   const { entries } = parseHurl(writeScenario({ name: "a", steps }, project, "", []).text);
@@ -106,6 +107,24 @@ Deno.test("a forgotten token is added, unless the step expects to be turned away
     [],
     ["authorization: x"],
   ]);
+});
+
+Deno.test("a quoted number gets the spec's type, unless it is meant to be refused, and a 404 gets an unused id", () => {
+  const properties = { count: { type: "integer" }, code: { type: "string" } };
+  const content = { "application/json": { schema: { type: "object", properties } } };
+  const paths = { "/a": { post: { requestBody: { content }, responses: { 201: { content } } } } };
+  const [operation] = specFromText("a.json", JSON.stringify({ openapi: "3.1.0", info: {}, paths })).operations;
+  const written = (...steps) =>
+    writeScenario({ name: "t", steps }, { ...PROJECT, operationAt: () => operation }, "", []).text;
+  const body = [{ field: "count", value: "2" }, { field: "code", value: "7" }];
+  const asserts = body.map((it) => ({ ...it, check: "equals" }));
+  const posting = { method: "POST", path: "/a", headers: [], body, captures: [], asserts };
+  assert.match(written({ ...posting, status: 201 }), /"count": 2,\n  "code": "7"[^]*count" == 2\n.*code" == "7"/);
+  assert.match(written({ ...posting, status: 400 }), /"count": "2"/);
+
+  const reading = { ...posting, method: "GET", path: "/a/{id}", asserts: [] };
+  assert.match(written({ ...reading, status: 404 }), /^GET \{\{base_url\}\}\/a\/999999999$/m);
+  assert.throws(() => written({ ...reading, status: 200 }), /still has \{id\}/);
 });
 
 Deno.test("a nested object comes with what makes and deletes its parent", () => {
