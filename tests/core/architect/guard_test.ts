@@ -119,7 +119,7 @@ Deno.test("a quoted number gets the spec's type, unless it is meant to be refuse
   const body = [{ field: "count", value: "2" }, { field: "code", value: "7" }];
   const asserts = body.map((it) => ({ ...it, check: "equals" }));
   const posting = { method: "POST", path: "/a", headers: [], body, captures: [], asserts };
-  assert.match(written({ ...posting, status: 201 }), /"count": 2,\n  "code": "7"[^]*count" == 2\n.*code" == "7"/);
+  assert.match(written({ ...posting, status: 201 }), /"count": 2,\s+"code": "7"[^]*count" == 2\n.*code" == "7"/);
   assert.match(written({ ...posting, status: 400 }), /"count": "2"/);
 
   const reading = { ...posting, method: "GET", path: "/a/{id}", asserts: [] };
