@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { ProblemError } from "../../core/problems/problem.ts";
 import { MOST_SHARDS } from "../../core/project/layout.ts";
 import { parseTagExpression } from "../../core/suite/tag_expression.ts";
-import { type Act, repeatable, reportOption, sendTrafficOption, variableOption } from "./options.ts";
+import { type Act, refuseOptions, repeatable, reportOption, sendTrafficOption, variableOption } from "./options.ts";
 
 const SELECTORS = ["tag", "tagExpression", "operationId", "changedFrom", "rerunFailures"];
 
@@ -47,7 +47,7 @@ export function defineRun(program: Command, act: Act): void {
       if (paths.length > 0 && (options.suite !== undefined || options.rerunFailures)) {
         command.error("error: paths cannot be used with '--suite' or '--rerun-failures', which choose their own");
       }
-      if (options.timings !== undefined && !options.shard) command.error("error: '--timings' needs '--shard'");
+      if (!options.shard) refuseOptions(command, ["timings"], "--shard");
       return act(async (host) => {
         // Asking first lets Hurl answer while the rest of this command loads.
         if (!options.dryRun) host.hurl().version("hurl").catch(() => {});

@@ -14,7 +14,7 @@ const MOST_TESTS = 6;
 const TOKENS_PER_TEST = 1300;
 
 /** A model that is allowed more tests than its reply can hold writes until it is cut off. */
-export function buildTask(replyTokens: number) {
+function buildTask(replyTokens: number) {
   const most = Math.max(1, Math.min(MOST_TESTS, Math.floor(replyTokens / TOKENS_PER_TEST)));
   const count = most === 1 ? "which holds one" : "usually one";
   return {

@@ -4,9 +4,10 @@ import { sha256 } from "../platform/digest.ts";
 import type { ProjectFiles } from "../platform/project_files.ts";
 import { AGENT_RUNS_FOLDER, ROLES } from "../project/layout.ts";
 import { renderJson } from "../reports/json.ts";
+import { text } from "../reports/schemas/fields.ts";
 import { type Agent, InvalidReply } from "./agent.ts";
 
-const [text, amount] = [z.string(), z.nullable(z.number())];
+const amount = z.nullable(z.number());
 
 export const manifestSchema = z.object({
   schema_version: z.literal("entroping.agent-run-manifest.v1"),

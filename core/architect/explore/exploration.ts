@@ -1,8 +1,8 @@
 // What an exploration learned, as its JSON and its events carry it: plain data, already redacted.
 import * as z from "zod/mini";
 import type { Problem } from "../../problems/problem.ts";
+import { number as count, text } from "../../reports/schemas/fields.ts";
 
-const [text, count] = [z.string(), z.number()];
 const problem = z.object({ message: text, file: z.optional(text), hint: z.optional(text) });
 
 const discoverySchema = z.object({

@@ -101,7 +101,7 @@ function emptyExploration(request: ExploreRequest, target: string, agents?: Retu
   return {
     schema_version: "entroping.exploration.v1",
     started_at: new Date().toISOString(),
-    target: target,
+    target,
     environment: request.env ?? DEFAULT_ENVIRONMENT,
     allow_writes: request.allowWrites ?? false,
     models: agents && { explorer: agents.explorer.settings.model, skeptic: agents.skeptic.settings.model },
