@@ -3,11 +3,10 @@ import { gzipSync } from "node:zlib";
 import { startApi } from "../support/api.ts";
 import { captureProject, sendRaw, startRawServer } from "../support/capture.ts";
 import { writeCertificates } from "../support/certificates.ts";
-import { isInstalled, until } from "../support/project.ts";
+import { isInstalled, pythonHas, until } from "../support/project.ts";
 
 const OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
-const hasRequests = isInstalled("python3") &&
-  new Deno.Command("python3", { args: ["-c", "import requests"] }).outputSync().success;
+const hasRequests = pythonHas("requests");
 /** Node's own way through a proxy, for versions that do not read the variables. */
 const NODE_CLIENT = `const [url, proxy] = [new URL(process.argv[1]), new URL(process.env.https_proxy)];
 require("http").request({ host: proxy.hostname, port: proxy.port, method: "CONNECT", path: url.host, agent: new (require("http").Agent)() }).on("connect", (_, socket) =>

@@ -20,6 +20,11 @@ export function isInstalled(program) {
   return Deno.env.get("PATH").split(":").some((folder) => existsSync(`${folder}/${program}`));
 }
 
+export function pythonHas(module) {
+  return isInstalled("python3") &&
+    new Deno.Command("python3", { args: ["-c", `import ${module}`] }).outputSync().success;
+}
+
 /** Whether a command can be given mounts that only it sees. */
 export const canMount = () =>
   Deno.build.os === "linux" &&

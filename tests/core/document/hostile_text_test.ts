@@ -10,8 +10,10 @@ import { stateOf } from "../../../core/reports/latest_run.ts";
 import { renderReport } from "../../../core/reports/report.ts";
 import { runReport } from "../../../core/reports/run_report.ts";
 import { parseRunReport } from "../../../core/reports/stored_run.ts";
-import { project } from "../../support/project.ts";
+import { project, pythonHas } from "../../support/project.ts";
 import { casesInJunit, htmlOfMarkdown, made, sarifErrors } from "../../support/reports.ts";
+
+const hasJunitparser = pythonHas("junitparser");
 
 const HOSTILE = [
   '</script><img src="x">',
@@ -89,6 +91,7 @@ const RENDERERS = {
   },
   async JUnit(text) {
     const xml = renderJunit(runReport(stateOf(parseRunReport(runWith(text), "run.json")), new Date(), 1));
+    if (!hasJunitparser) return xml;
     const [{ results: [[kind, said]] }, ...others] = await casesInJunit(xml);
     assert.deepEqual([kind, others], ["Failure", []]);
     assert(said.includes(visible(text).trim().slice(-2)));
